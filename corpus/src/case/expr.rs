@@ -1,0 +1,243 @@
+//! The expressions of a case.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Provider, Symbol};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Expr {
+    /// `null` or `None`.
+    Null,
+    Undefined,
+    Bool(bool),
+    Int(i64),
+    /// In JavaScript, only a number that is no safe integer (and `-0`).
+    Float(Float),
+    /// Decimal digits: a JavaScript `BigInt`, or a Python `int` past 64 bits.
+    BigInt(String),
+    Text(String),
+    /// The code points of a string with a lone surrogate.
+    IllFormedText(Vec<u32>),
+    Bytes(Vec<u8>),
+    Seq(SeqKind, Vec<Expr>),
+    /// An object literal or a `dict`.
+    Map(Vec<(Expr, Expr)>),
+    /// A name that an earlier step bound.
+    Var(String),
+    Symbol(Arc<Symbol>),
+    Member(Box<Expr>, String),
+    Index(Box<Expr>, Box<Expr>),
+    Call(Box<Expr>, Vec<Arg>),
+    /// JavaScript's `new`. Python constructs with a `Call`, and prints this as one.
+    New(Box<Expr>, Vec<Arg>),
+    Await(Box<Expr>),
+    /// `...x` or `*x`, as an argument or in a list.
+    Spread(Box<Expr>),
+    /// A function whose body is one expression, in which its parameters are plain text.
+    Lambda {
+        params: Vec<String>,
+        body: Box<Expr>,
+        is_async: bool,
+    },
+    /// Syntax that is carried as text, with its free names and literals lifted out. Lines after the first are
+    /// indented as if the first began at the margin. `atomic` code needs no brackets before `.x` or `(…)`.
+    Code {
+        pieces: Vec<Piece>,
+        atomic: bool,
+    },
+    /// Only in a pattern's skeleton.
+    Hole(Hole),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum SeqKind {
+    List,
+    Tuple,
+    /// `{…}` or `set()` in Python, `new Set([…])` in JavaScript.
+    Set,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Arg {
+    /// Python's `name=`.
+    pub keyword: Option<String>,
+    pub value: Expr,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Piece {
+    Text(String),
+    Expr(Expr),
+    /// TypeScript that only the type checker reads (`: Order`, `as const`); always `Code`. Left out of JavaScript.
+    Types(Expr),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Hole {
+    /// The function or class under test, as a callee.
+    Subject,
+    /// The n-th distinct method called on an instance of the subject, as a callee.
+    Method(Box<Expr>, u8),
+    /// The n-th distinct field read from the subject's instance or result.
+    Field(Box<Expr>, u8),
+    /// The n-th input of the skeleton.
+    Input(u8, ValueKind),
+    /// An expected value, to be observed.
+    Observed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum ValueKind {
+    Nothing,
+    Boolean,
+    Number,
+    Text,
+    List,
+    Object,
+    Function,
+    /// Built by code: a constructor, a factory or a fixture.
+    Recipe,
+}
+
+/// A float that equals itself bit for bit, so that cases can be hashed.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Float(pub f64);
+
+impl PartialEq for Float {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_bits() == other.0.to_bits()
+    }
+}
+
+impl Eq for Float {}
+
+impl Hash for Float {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.to_bits().hash(state);
+    }
+}
+
+impl From<Expr> for Arg {
+    fn from(value: Expr) -> Self {
+        Self { keyword: None, value }
+    }
+}
+
+impl From<Symbol> for Expr {
+    fn from(symbol: Symbol) -> Self {
+        Self::Symbol(Arc::new(symbol))
+    }
+}
+
+/// Writes `children` and `children_mut` from one list of each variant's children.
+macro_rules! child_list {
+    ($name:ident, $iter:ident $(, $mutable:tt)?) => {
+        /// The expressions directly inside this one, in the order of their text.
+        pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
+            match self {
+                Self::Seq(_, items) => items.$iter().collect(),
+                Self::Map(entries) => entries.$iter().flat_map(|(key, value)| [key, value]).collect(),
+                Self::Member(inner, _)
+                | Self::Await(inner)
+                | Self::Spread(inner)
+                | Self::Lambda { body: inner, .. }
+                | Self::Hole(Hole::Method(inner, _) | Hole::Field(inner, _)) => vec![inner],
+                Self::Index(object, index) => vec![object, index],
+                Self::Call(callee, args) | Self::New(callee, args) => {
+                    std::iter::once(&$($mutable)? **callee).chain(args.$iter().map(|arg| &$($mutable)? arg.value)).collect()
+                }
+                Self::Code { pieces, .. } => pieces
+                    .$iter()
+                    .filter_map(|piece| match piece {
+                        Piece::Text(_) => None,
+                        Piece::Expr(inner) | Piece::Types(inner) => Some(inner),
+                    })
+                    .collect(),
+                _ => Vec::new(),
+            }
+        }
+    };
+}
+
+impl Expr {
+    child_list!(children, iter);
+    child_list!(children_mut, iter_mut, mut);
+
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn var(name: impl Into<String>) -> Self {
+        Self::Var(name.into())
+    }
+
+    pub fn global(name: impl Into<String>) -> Self {
+        Symbol { name: name.into(), provider: Provider::Global }.into()
+    }
+
+    pub fn list(items: Vec<Expr>) -> Self {
+        Self::Seq(SeqKind::List, items)
+    }
+
+    pub fn member(self, name: impl Into<String>) -> Self {
+        Self::Member(Box::new(self), name.into())
+    }
+
+    pub fn index(self, key: Expr) -> Self {
+        Self::Index(Box::new(self), Box::new(key))
+    }
+
+    pub fn call(self, args: impl IntoIterator<Item = Expr>) -> Self {
+        Self::Call(Box::new(self), args.into_iter().map(Arg::from).collect())
+    }
+
+    pub fn construct(self, args: impl IntoIterator<Item = Expr>) -> Self {
+        Self::New(Box::new(self), args.into_iter().map(Arg::from).collect())
+    }
+
+    pub fn awaited(self) -> Self {
+        Self::Await(Box::new(self))
+    }
+
+    /// Visits this expression and all inside it, parents first.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.children().into_iter().for_each(|child| child.walk(visit));
+    }
+
+    /// Visits this expression and all inside it, children first.
+    pub fn rewrite(&mut self, change: &mut impl FnMut(&mut Expr)) {
+        self.children_mut().into_iter().for_each(|child| child.rewrite(change));
+        change(self);
+    }
+
+    pub fn any(&self, holds: &impl Fn(&Expr) -> bool) -> bool {
+        holds(self) || self.children().into_iter().any(|child| child.any(holds))
+    }
+
+    pub fn uses(&self, variable: &str) -> bool {
+        self.any(&|expr| matches!(expr, Self::Var(name) if name == variable))
+    }
+
+    pub fn kind(&self) -> ValueKind {
+        match self {
+            Self::Null | Self::Undefined => ValueKind::Nothing,
+            Self::Bool(_) => ValueKind::Boolean,
+            Self::Int(_) | Self::Float(_) | Self::BigInt(_) => ValueKind::Number,
+            Self::Text(_) | Self::IllFormedText(_) | Self::Bytes(_) => ValueKind::Text,
+            Self::Seq(..) => ValueKind::List,
+            Self::Map(_) => ValueKind::Object,
+            Self::Lambda { .. } => ValueKind::Function,
+            Self::Hole(Hole::Input(_, kind)) => *kind,
+            _ => ValueKind::Recipe,
+        }
+    }
+
+    /// Whether this is data all the way down, with no name and no call.
+    pub fn is_literal(&self) -> bool {
+        !self.any(&|expr| matches!(expr.kind(), ValueKind::Function | ValueKind::Recipe))
+    }
+}

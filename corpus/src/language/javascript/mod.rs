@@ -1,0 +1,4 @@
+//! TypeScript and JavaScript.
+
+pub(crate) mod source;
+pub(crate) mod suite;

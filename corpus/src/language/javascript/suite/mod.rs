@@ -1,0 +1,1 @@
+//! Reads a test file into cases.

@@ -1,0 +1,4 @@
+//! Python.
+
+pub(crate) mod source;
+pub(crate) mod suite;

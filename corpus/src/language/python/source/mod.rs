@@ -1,0 +1,1 @@
+//! Reads a module's functions, classes, types and imports.

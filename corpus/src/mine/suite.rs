@@ -1,0 +1,70 @@
+//! What one test file teaches.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use super::{Description, PatternId, Style};
+use crate::Language;
+use crate::case::{Case, Expr, Recipe};
+use crate::source::Definition;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Suite {
+    pub path: Utf8PathBuf,
+    /// Its package's folder.
+    pub package: Utf8PathBuf,
+    pub language: Language,
+    /// We wrote it, so it teaches nothing: only `imports` and `tests_module` are filled.
+    pub is_generated: bool,
+    /// The workspace files that it imports.
+    pub imports: Vec<Utf8PathBuf>,
+    /// The other files that mining read. When one changes, the suite is stale.
+    pub read: Vec<Utf8PathBuf>,
+    /// The source file to which it is dedicated, if its name and imports show one.
+    pub tests_module: Option<Utf8PathBuf>,
+    /// Tests found, mined or not. A table is one test.
+    pub tests: u32,
+    pub skipped: Vec<SkippedTest>,
+    pub examples: Vec<Example>,
+    pub samples: Vec<Sample>,
+    /// The whole text of each declaration that a `Provider::Declared` symbol names.
+    pub declarations: BTreeMap<String, Expr>,
+    /// The fixtures that a `conftest.py` defines.
+    pub fixtures: Vec<String>,
+    pub style: Style,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SkippedTest {
+    pub title: String,
+    pub line: u32,
+    pub reason: String,
+}
+
+/// A test, a row of its table, or a part of a long one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    pub title: String,
+    pub line: u32,
+    /// As the team wrote it, with the shared set-up that it needs put first. It stands alone.
+    pub case: Case,
+    pub subject: Option<Definition>,
+    pub pattern: PatternId,
+    /// `case` with holes for the subject, its inputs and the expected values.
+    pub skeleton: Case,
+    /// What filled each `Hole::Input`.
+    pub inputs: Vec<Recipe>,
+    pub description: Description,
+}
+
+/// A value that the team uses, with what is known of where it fits.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Sample {
+    pub recipe: Recipe,
+    /// In `snake_case`: the parameters, variables, keys and fixtures that held it.
+    pub names: Vec<String>,
+    /// Class and type names: what it constructs, what its factory returns, what its parameter declares.
+    pub types: Vec<String>,
+}

@@ -1,0 +1,123 @@
+//! What `generate-tests` reports. These types are its JSON.
+
+use camino::Utf8PathBuf;
+use serde::Serialize;
+
+/// Shares are percentages, from 0 to 100. Paths are relative to the workspace root.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GenerateReport {
+    /// One for each test file that passed the gate.
+    pub tests: Vec<GeneratedTest>,
+    /// Of the branches of the modules in `tests`.
+    pub coverage: f64,
+    /// `None` where those modules have no mutants.
+    pub mutation_score: Option<f64>,
+    pub patterns_used: Vec<String>,
+    pub findings: Vec<Finding>,
+    pub skipped: Vec<Skipped>,
+    pub embedder: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GeneratedTest {
+    pub id: String,
+    pub name: String,
+    pub source_file: Utf8PathBuf,
+    pub test_file: Utf8PathBuf,
+    pub test_code: String,
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    pub assertions: usize,
+    pub llm_enhanced: bool,
+    pub quality_gate_result: GateResult,
+    pub cases: Vec<CaseReport>,
+    pub patterns_used: Vec<String>,
+    /// False under `--dry-run`.
+    pub written: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GateResult {
+    pub passed: bool,
+    pub coverage: f64,
+    pub branches: Tally,
+    pub coverage_target: f64,
+    /// The user set the target, so missing it fails the run.
+    pub target_is_binding: bool,
+    pub mutants: Tally,
+    pub survivors: Vec<Survivor>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Tally {
+    pub hit: usize,
+    pub total: usize,
+}
+
+impl Tally {
+    pub fn percent(self) -> Option<f64> {
+        (self.total > 0).then(|| (1000.0 * self.hit as f64 / self.total as f64).round() / 10.0)
+    }
+}
+
+/// An injected fault that no written test catches.
+#[derive(Debug, Clone, Serialize)]
+pub struct Survivor {
+    pub line: u32,
+    pub original: String,
+    pub replacement: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct CaseReport {
+    pub description: String,
+    #[serde(rename = "type")]
+    pub kind: CaseKind,
+    pub setup: String,
+    pub action: String,
+    pub assertion: String,
+    /// A pattern's id, or `search`.
+    pub origin: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CaseKind {
+    HappyPath,
+    Boundary,
+    EdgeCase,
+    ErrorHandling,
+}
+
+/// A crash on well-typed input.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub source_file: Utf8PathBuf,
+    pub subject: String,
+    pub call: String,
+    pub error: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Skipped {
+    pub source_file: Utf8PathBuf,
+    /// The function, where the rest of the file was tested.
+    pub subject: Option<String>,
+    pub reason: String,
+    /// The file should have got tests and did not, as opposed to needing none.
+    pub is_failure: bool,
+}
+
+impl GenerateReport {
+    /// False when nothing could be tested, or a target that the user set was missed.
+    pub fn succeeded(&self) -> bool {
+        let missed = |gate: &GateResult| gate.target_is_binding && gate.coverage < gate.coverage_target;
+        let nothing_tested = self.tests.is_empty() && self.skipped.iter().any(|skipped| skipped.is_failure);
+        !nothing_tested && !self.tests.iter().any(|test| missed(&test.quality_gate_result))
+    }
+}

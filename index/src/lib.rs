@@ -1,0 +1,1 @@
+//! Stores patterns with their vectors, and ranks them.
