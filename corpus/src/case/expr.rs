@@ -178,6 +178,11 @@ impl Expr {
         Symbol { name: name.into(), provider: Provider::Global }.into()
     }
 
+    /// A name or other text that needs no brackets, such as a function's own parameter.
+    pub fn verbatim(text: impl Into<String>) -> Self {
+        Self::Code { pieces: vec![Piece::Text(text.into())], atomic: true }
+    }
+
     pub fn list(items: Vec<Expr>) -> Self {
         Self::Seq(SeqKind::List, items)
     }
@@ -222,6 +227,43 @@ impl Expr {
         self.any(&|expr| matches!(expr, Self::Var(name) if name == variable))
     }
 
+    /// The expression inside `x as T`, `x!` or `f<T>`; any other is itself.
+    pub fn untyped(&self) -> &Expr {
+        match self {
+            Self::Code { pieces, .. } => match pieces.as_slice() {
+                [Piece::Expr(inner), Piece::Types(_)] => inner.untyped(),
+                _ => self,
+            },
+            _ => self,
+        }
+    }
+
+    /// The text with which `Code` begins; empty for anything else.
+    pub fn opening_text(&self) -> &str {
+        match self {
+            Self::Code { pieces, .. } => match pieces.first() {
+                Some(Piece::Text(text)) => text,
+                _ => "",
+            },
+            _ => "",
+        }
+    }
+
+    /// Whether this is a `Lambda`, or `Code` that opens as a function does.
+    pub fn is_function(&self) -> bool {
+        let Self::Code { pieces, atomic: false } = self else { return matches!(self, Self::Lambda { .. }) };
+        if ["function", "async ", "lambda", "def "].iter().any(|word| self.opening_text().starts_with(word)) {
+            return true;
+        }
+        // An arrow function: `=>` follows its parameters, outside all brackets.
+        let texts = pieces.iter().filter_map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None });
+        let (mut depth, mut previous) = (0, ' ');
+        texts.flat_map(|text| text.chars()).any(|c| {
+            depth += i32::from(matches!(c, '(' | '[' | '{')) - i32::from(matches!(c, ')' | ']' | '}'));
+            (std::mem::replace(&mut previous, c), c, depth) == ('=', '>', 0)
+        })
+    }
+
     pub fn kind(&self) -> ValueKind {
         match self {
             Self::Null | Self::Undefined => ValueKind::Nothing,
@@ -230,7 +272,7 @@ impl Expr {
             Self::Text(_) | Self::IllFormedText(_) | Self::Bytes(_) => ValueKind::Text,
             Self::Seq(..) => ValueKind::List,
             Self::Map(_) => ValueKind::Object,
-            Self::Lambda { .. } => ValueKind::Function,
+            _ if self.is_function() => ValueKind::Function,
             Self::Hole(Hole::Input(_, kind)) => *kind,
             _ => ValueKind::Recipe,
         }

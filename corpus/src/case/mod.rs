@@ -1,6 +1,7 @@
 //! The case: a small test program, in no particular language or framework.
 
 mod expr;
+pub(crate) mod layout;
 pub mod print;
 mod symbol;
 
@@ -16,7 +17,8 @@ pub struct Case {
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step {
-    /// `reassigned` marks a variable that a later step or a callback assigns to.
+    /// `reassigned` marks a variable that a later step or a callback assigns to. In Python, `value` may be
+    /// the `Code` of a whole `def` or `class`, which spells its own name as a `Var`.
     Bind {
         name: String,
         value: Expr,

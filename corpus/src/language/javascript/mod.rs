@@ -1,4 +1,5 @@
 //! TypeScript and JavaScript.
 
+pub(crate) mod print;
 pub(crate) mod source;
 pub(crate) mod suite;

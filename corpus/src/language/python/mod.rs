@@ -1,4 +1,5 @@
 //! Python.
 
+pub(crate) mod print;
 pub(crate) mod source;
 pub(crate) mod suite;
