@@ -1,1 +1,10 @@
-//! Support for the tests that drive the real binary.
+//! Support for the tests that drive the real binary: throw-away projects, and the processes that run in them.
+
+mod process;
+mod project;
+mod snapshot;
+mod toolchain;
+
+pub use process::{Output, Process, Running};
+pub use project::Project;
+pub use snapshot::{Changes, Snapshot};

@@ -1,0 +1,197 @@
+//! A throw-away repository in which to run Precedent and the real test runners.
+
+use std::process::Command;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use fs_err::os::unix::fs::symlink;
+use tempfile::TempDir;
+
+use crate::{Changes, Output, Running, Snapshot, toolchain};
+
+const PACKAGE_JSON: &str = r#"{
+  "name": "fixture",
+  "private": true,
+  "type": "module",
+  "scripts": { "test": "vitest run" },
+  "devDependencies": { "vitest": "^3" }
+}
+"#;
+
+const PYPROJECT: &str = r#"[project]
+name = "fixture"
+version = "1.0.0"
+
+[tool.pytest.ini_options]
+pythonpath = ["src"]
+asyncio_mode = "auto"
+"#;
+
+/// What the developer's own shell may hold that would steer a run.
+const AMBIENT: [&str; 7] =
+    ["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTEST_ADDOPTS", "NODE_PATH", "FORCE_COLOR", "CLICOLOR_FORCE"];
+
+/// Paths are relative to the repository's root. Every method panics on an I/O error.
+pub struct Project {
+    _scratch: TempDir,
+    root: Utf8PathBuf,
+    env: Vec<(String, String)>,
+}
+
+impl Project {
+    /// These files alone, with no dependencies installed.
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let scratch = tempfile::Builder::new().prefix("precedent-test-").tempdir().unwrap();
+        let root = Utf8Path::from_path(scratch.path()).unwrap().canonicalize_utf8().unwrap().join("repo");
+        fs_err::create_dir(&root).unwrap();
+        let project = Self { _scratch: scratch, root, env: Vec::new() };
+        Running::start(project.command("git", &["init", "--quiet"])).finish().assert_code(0);
+        project.with_files(files)
+    }
+
+    /// An installed ES module package that uses vitest.
+    pub fn vitest(files: &[(&str, &str)]) -> Self {
+        Self::new(&[("package.json", PACKAGE_JSON)]).with_files(files).with_node_modules("")
+    }
+
+    /// An installed Python package that uses pytest, and imports from `src`.
+    pub fn pytest(files: &[(&str, &str)]) -> Self {
+        Self::new(&[("pyproject.toml", PYPROJECT)]).with_files(files).with_venv("")
+    }
+
+    /// The example monorepo, installed.
+    pub fn example() -> Self {
+        Self::new(&[]).with_folder("example").with_node_modules("").with_venv("packages/warehouse")
+    }
+
+    pub fn with_files(self, files: &[(&str, &str)]) -> Self {
+        for (path, text) in files {
+            self.write(path, text);
+        }
+        self
+    }
+
+    /// Copies in the content of a folder that is named from `tests/`.
+    pub fn with_folder(self, folder: &str) -> Self {
+        for (path, bytes) in Snapshot::of(&toolchain::tests_folder().join(folder)).files() {
+            self.write(path, bytes);
+        }
+        self
+    }
+
+    /// Links the toolchain's packages one by one, so that caches stay here and a test can remove a package.
+    pub fn with_node_modules(self, dir: &str) -> Self {
+        let folder = self.path(dir).join("node_modules");
+        fs_err::create_dir_all(folder.join(".bin")).unwrap();
+        let installed = toolchain::installed("node_modules");
+        for entry in installed.read_dir_utf8().unwrap().map(Result::unwrap) {
+            if !entry.file_name().starts_with('.') {
+                symlink(entry.path(), folder.join(entry.file_name())).unwrap();
+            }
+        }
+        for entry in installed.join(".bin").read_dir_utf8().unwrap().map(Result::unwrap) {
+            symlink(fs_err::read_link(entry.path()).unwrap(), folder.join(".bin").join(entry.file_name())).unwrap();
+        }
+        self
+    }
+
+    /// Links the toolchain's Python environment.
+    pub fn with_venv(self, dir: &str) -> Self {
+        symlink(toolchain::installed(".venv"), self.path(dir).join(".venv")).unwrap();
+        self
+    }
+
+    /// Makes a Python environment that holds no package.
+    pub fn with_empty_venv(self) -> Self {
+        let python = toolchain::installed(".venv").join("bin/python");
+        Running::start(self.command(python, &["-m", "venv", "--without-pip", ".venv"])).finish().assert_code(0);
+        self
+    }
+
+    /// Sets a variable for every later command.
+    pub fn set_env(&mut self, name: &str, value: impl AsRef<str>) {
+        self.env.push((name.into(), value.as_ref().into()));
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    pub fn path(&self, path: &str) -> Utf8PathBuf {
+        self.root.join(path)
+    }
+
+    /// A folder beside the repository, which is deleted with it.
+    pub fn outside(&self, name: &str) -> Utf8PathBuf {
+        let folder = self.root.with_file_name(name);
+        fs_err::create_dir_all(&folder).unwrap();
+        folder
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs_err::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(path);
+        fs_err::create_dir_all(path.parent().unwrap()).unwrap();
+        fs_err::write(&path, content).unwrap();
+        // Python trusts bytecode whose source has the same size and second.
+        let bytecode = path.with_file_name("__pycache__");
+        if bytecode.exists() {
+            fs_err::remove_dir_all(bytecode).unwrap();
+        }
+    }
+
+    /// Removes a file, a link or a folder.
+    pub fn remove(&self, path: &str) {
+        let path = self.path(path);
+        if path.is_dir() { fs_err::remove_dir_all(path) } else { fs_err::remove_file(path) }.unwrap();
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::of(&self.root)
+    }
+
+    pub fn changes_since(&self, earlier: &Snapshot) -> Changes {
+        self.snapshot().changes_since(earlier)
+    }
+
+    /// Runs the real binary at the root, offline and with a cache of its own.
+    pub fn precedent(&self, args: &[&str]) -> Output {
+        self.start_precedent("", args).finish()
+    }
+
+    pub fn start_precedent(&self, dir: &str, args: &[&str]) -> Running {
+        let mut command = self.command(toolchain::precedent(), args);
+        command.current_dir(self.path(dir));
+        Running::start(command)
+    }
+
+    /// Runs test files of one package with pytest or vitest, unconfined, as the team would.
+    pub fn run_tests(&self, files: &[&str]) -> Output {
+        let is_python = files[0].ends_with(".py");
+        let (manifest, runner, args) = if is_python {
+            ("pyproject.toml", ".venv/bin/python", ["-m", "pytest"].as_slice())
+        } else {
+            ("package.json", "node_modules/.bin/vitest", ["run"].as_slice())
+        };
+        let first = self.path(files[0]);
+        let holding = |name: &str| {
+            let mut folders = first.ancestors().take_while(|folder| folder.starts_with(&self.root));
+            folders.find(|folder| folder.join(name).exists()).unwrap_or_else(|| panic!("no {name} above {first}"))
+        };
+        let mut command = self.command(holding(runner).join(runner), args);
+        command.current_dir(holding(manifest)).args(files.iter().map(|file| self.path(file)));
+        Running::start(command).finish()
+    }
+
+    fn command(&self, program: impl AsRef<Utf8Path>, args: &[&str]) -> Command {
+        let mut command = Command::new(program.as_ref());
+        for name in AMBIENT {
+            command.env_remove(name);
+        }
+        command.args(args).current_dir(&self.root).env("NO_COLOR", "1").env("HF_HUB_OFFLINE", "1");
+        command.env("PRECEDENT_CACHE_DIR", self.outside("cache")).envs(self.env.iter().cloned());
+        command
+    }
+}

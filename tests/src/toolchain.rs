@@ -1,0 +1,22 @@
+//! Finds the built binary and the runners that `make toolchain` installs.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+pub fn tests_folder() -> &'static Utf8Path {
+    Utf8Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// `node_modules` or `.venv`.
+pub fn installed(name: &str) -> Utf8PathBuf {
+    let path = tests_folder().join("toolchain").join(name);
+    assert!(path.join(".installed").exists(), "{path} is not installed; run `make toolchain`");
+    path
+}
+
+/// A test executable is in `deps`, and the binary is beside that folder.
+pub fn precedent() -> Utf8PathBuf {
+    let test = Utf8PathBuf::try_from(std::env::current_exe().unwrap()).unwrap();
+    let path = test.ancestors().nth(2).unwrap().join("precedent");
+    assert!(path.exists(), "{path} is not built; run `cargo build --release --workspace`");
+    path
+}
