@@ -44,3 +44,9 @@ pub enum SiteKind {
 pub fn instrument(_syntax: &Syntax) -> Instrumented {
     todo!()
 }
+
+/// A script that creates `globalThis.__precedent` if it is missing. Each instrumented module carries it too.
+pub const JAVASCRIPT_COUNTERS: &str = include_str!("../../runtime/javascript/counters.js");
+
+/// The module `precedent_counters`, which each instrumented Python module imports.
+pub const PYTHON_COUNTERS: &str = include_str!("../../runtime/python/precedent_counters.py");
