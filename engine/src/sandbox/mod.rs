@@ -1,12 +1,33 @@
 //! Runs a command confined, and tells what it tried to do that it may not.
 
+mod effect;
+mod group;
+mod limits;
+mod output;
+#[cfg_attr(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")), path = "linux/mod.rs")]
+#[cfg_attr(
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    path = "unsupported.rs"
+)]
+mod platform;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
+
 use std::collections::BTreeMap;
-use std::process::ExitStatus;
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
+use std::{io, thread};
 
 use camino::Utf8PathBuf;
+pub use effect::Effect;
+use effect::Effects;
+use group::Group;
+pub use group::{check_interrupt, interrupt};
+use output::Output;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// What `precedent.toml` and `--no-sandbox` grant.
 #[derive(Debug, Clone, Default)]
@@ -43,50 +64,84 @@ pub struct Command {
     pub disposable: Vec<Utf8PathBuf>,
 }
 
-/// Something that a test must not do when it runs unconfined.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Effect {
-    /// It made, wrote, renamed, removed or changed the mode of this absolute path, or tried to.
-    Change(Utf8PathBuf),
-    /// It turned to an address where no server of its own listens.
-    Network(String),
-    /// It signalled a process that is not its own.
-    Signal,
-    /// It started this program.
-    Spawn(Utf8PathBuf),
+/// A running command and all that it starts. Dropping it ends them all.
+pub struct Confined {
+    effects: Arc<Effects>,
+    output: Arc<Output>,
+    exit: Receiver<io::Result<ExitStatus>>,
+    status: Option<ExitStatus>,
+    _group: Group,
 }
 
-/// A running command and all that it starts. Dropping it ends them all.
-pub struct Confined {}
+/// A command that is about to start, for the platform to confine and watch.
+struct Launch<'a> {
+    process: &'a mut std::process::Command,
+    command: &'a Command,
+    settings: &'a SandboxSettings,
+    group: &'a Group,
+    effects: &'a Arc<Effects>,
+    output: &'a Arc<Output>,
+}
 
 impl Confined {
     /// Its standard input is empty. Fails with `Error::Environment` where confinement can't be had.
-    pub fn spawn(_command: &Command, _settings: &SandboxSettings) -> Result<Self> {
-        todo!()
+    pub fn spawn(command: &Command, settings: &SandboxSettings) -> Result<Self> {
+        check_interrupt()?;
+        Self::start(command, settings, platform::Mode::detect(settings)?)
     }
 
-    /// The effects since the last call. An effect is here before the system call that caused it returns.
+    fn start(command: &Command, settings: &SandboxSettings, mode: platform::Mode) -> Result<Self> {
+        let group = Group::new()?;
+        let effects = Arc::default();
+        let (output, writer) = Output::new()?;
+        let mut process = std::process::Command::new(&command.program);
+        process.args(&command.args).current_dir(&command.cwd).env_clear().envs(&command.env).envs(&settings.env);
+        process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        limits::apply(&mut process);
+        mode.prepare(Launch {
+            process: &mut process,
+            command,
+            settings,
+            group: &group,
+            effects: &effects,
+            output: &output,
+        })?;
+        let mut child = group.spawn(process).map_err(|error| {
+            let Command { program, cwd, .. } = command;
+            check_interrupt().err().unwrap_or_else(|| {
+                Error::Environment(format!(
+                    "cannot start {program} in {cwd}: {error}. Check that both exist, and add the folder of the \
+                     program's interpreter to `sandbox.allow` in precedent.toml if it lies outside the project"
+                ))
+            })
+        })?;
+        let (sender, exit) = mpsc::channel();
+        thread::Builder::new().name("sandbox-wait".into()).spawn(move || sender.send(child.wait()))?;
+        Ok(Self { effects, output, exit, status: None, _group: group })
+    }
+
+    /// The effects since the last call, each once. An effect is here before the system call that caused it returns.
     pub fn take_effects(&self) -> Vec<Effect> {
-        todo!()
+        self.effects.take()
     }
 
     /// `None` if it still runs after `timeout`. Fails with `Error::Interrupted` after `interrupt`.
-    pub fn wait(&mut self, _timeout: Duration) -> Result<Option<ExitStatus>> {
-        todo!()
+    pub fn wait(&mut self, timeout: Duration) -> Result<Option<ExitStatus>> {
+        // An interrupt kills the command, and so ends the wait.
+        if self.status.is_none() {
+            self.status = self.exit.recv_timeout(timeout).ok().transpose()?;
+        }
+        check_interrupt()?;
+        Ok(self.status)
     }
 
     /// The last 64 KiB of its standard output and error.
     pub fn output(&self) -> String {
-        todo!()
+        self.output.text()
     }
 }
 
-/// Ends every confined command, and makes every running job return `Error::Interrupted`.
-pub fn interrupt() {
-    todo!()
-}
-
-/// Fails with `Error::Interrupted` after `interrupt`.
-pub fn check_interrupt() -> Result<()> {
-    todo!()
+/// Our locks guard plain collections, which a panic elsewhere leaves usable.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
