@@ -87,3 +87,24 @@ impl Effects {
         lock(&self.0).drain(..).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn says_what_was_tried_and_what_grants_it() {
+        let check = |effect: Effect, text: &str, grant: Option<&str>| {
+            assert_eq!(effect.to_string(), format!("tried to {text}"));
+            assert_eq!(effect.allow_line(), grant.map(|grant| format!("sandbox.allow = [\"{grant}\"]")));
+        };
+        let network = |address: &str| Effect::Network(address.into());
+        check(Effect::Change("/usr/no such/a\x1b".into()), "change /usr/no such/a\u{fffd}", Some("/usr"));
+        check(Effect::Change("/no such".into()), "change /no such", None);
+        check(network("[::1]:5432"), "reach [::1]:5432", Some("localhost:5432"));
+        check(network("/usr/db.sock"), "reach /usr/db.sock", Some("/usr"));
+        check(network("192.0.2.1:443"), "reach 192.0.2.1:443", None);
+        check(network("127.0.0.53:53"), "look up a host name", None);
+        check(Effect::Spawn("/usr/bin/git".into()), "start /usr/bin/git", None);
+    }
+}

@@ -1,14 +1,15 @@
 //! Owns a command's processes as one process group, which ends on drop, on an interrupt, and when we are killed.
 
 use std::io::{self, PipeWriter};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::thread::{self, JoinHandle};
 
 use nix::errno::Errno;
 use nix::sys::signal::{Signal, killpg};
-use nix::sys::wait::waitpid;
 use nix::unistd::Pid;
 
 use super::lock;
@@ -35,7 +36,7 @@ pub fn check_interrupt() -> Result<()> {
     if INTERRUPTED.load(Ordering::SeqCst) { Err(Error::Interrupted) } else { Ok(()) }
 }
 
-/// Kills a group, unless it has been dropped and its id may be another's by now.
+/// Kills a group, unless it is gone and its id may be another's by now.
 pub(super) fn kill(group: Pid) {
     let live = lock(&LIVE);
     if live.contains(&group) {
@@ -46,6 +47,7 @@ pub(super) fn kill(group: Pid) {
 pub(super) struct Group {
     /// Also the watcher's process id.
     pub id: Pid,
+    reaper: Option<JoinHandle<()>>,
     _lifeline: PipeWriter,
 }
 
@@ -62,21 +64,45 @@ impl Group {
         })?;
         let id = Pid::from_raw(watcher.id().cast_signed());
         live.push(id);
-        Ok(Self { id, _lifeline: lifeline })
+        Ok(Self { id, reaper: None, _lifeline: lifeline })
     }
 
-    pub fn spawn(&self, mut process: Command) -> io::Result<Child> {
+    /// Starts the group's main process, whose exit status arrives on the channel.
+    pub fn spawn(&mut self, mut process: Command) -> io::Result<Receiver<ExitStatus>> {
         let _live = lock(&LIVE);
         check_interrupt().map_err(io::Error::other)?;
-        process.process_group(self.id.as_raw()).spawn()
+        let main = process.process_group(self.id.as_raw()).spawn()?.id().cast_signed();
+        let (group, (sender, exit)) = (self.id, mpsc::channel());
+        let on_exit = move |process, status| {
+            if process == main {
+                let _ = sender.send(status);
+            }
+        };
+        self.reaper = Some(thread::Builder::new().name("sandbox-reaper".into()).spawn(move || reap(group, on_exit))?);
+        Ok(exit)
     }
 }
 
 impl Drop for Group {
+    /// Returns once all are gone, since our caller removes their folder next.
     fn drop(&mut self) {
         kill(self.id);
-        lock(&LIVE).retain(|&group| group != self.id);
-        // Our caller removes the scratch folder next, so nothing may still be writing to it.
-        while matches!(waitpid(Pid::from_raw(-self.id.as_raw()), None), Ok(_) | Err(Errno::EINTR)) {}
+        match self.reaper.take() {
+            Some(reaper) => drop(reaper.join()),
+            None => reap(self.id, |_, _| {}),
+        }
+    }
+}
+
+/// Waits for each of our children in the group, adopted orphans too, until none is left.
+fn reap(group: Pid, on_exit: impl Fn(i32, ExitStatus)) {
+    loop {
+        let mut status = 0;
+        // SAFETY: `status` outlives the call.
+        match Errno::result(unsafe { libc::waitpid(-group.as_raw(), &mut status, 0) }) {
+            Ok(process) => on_exit(process, ExitStatus::from_raw(status)),
+            Err(Errno::EINTR) => {}
+            Err(_) => return lock(&LIVE).retain(|&live| live != group),
+        }
     }
 }

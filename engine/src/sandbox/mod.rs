@@ -16,9 +16,8 @@ mod tests;
 use std::collections::BTreeMap;
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
-use std::{io, thread};
 
 use camino::Utf8PathBuf;
 pub use effect::Effect;
@@ -68,7 +67,7 @@ pub struct Command {
 pub struct Confined {
     effects: Arc<Effects>,
     output: Arc<Output>,
-    exit: Receiver<io::Result<ExitStatus>>,
+    exit: Receiver<ExitStatus>,
     status: Option<ExitStatus>,
     _group: Group,
 }
@@ -91,7 +90,7 @@ impl Confined {
     }
 
     fn start(command: &Command, settings: &SandboxSettings, mode: platform::Mode) -> Result<Self> {
-        let group = Group::new()?;
+        let mut group = Group::new()?;
         let effects = Arc::default();
         let (output, writer) = Output::new()?;
         let mut process = std::process::Command::new(&command.program);
@@ -106,7 +105,7 @@ impl Confined {
             effects: &effects,
             output: &output,
         })?;
-        let mut child = group.spawn(process).map_err(|error| {
+        let exit = group.spawn(process).map_err(|error| {
             let Command { program, cwd, .. } = command;
             check_interrupt().err().unwrap_or_else(|| {
                 Error::Environment(format!(
@@ -115,8 +114,6 @@ impl Confined {
                 ))
             })
         })?;
-        let (sender, exit) = mpsc::channel();
-        thread::Builder::new().name("sandbox-wait".into()).spawn(move || sender.send(child.wait()))?;
         Ok(Self { effects, output, exit, status: None, _group: group })
     }
 
@@ -129,7 +126,7 @@ impl Confined {
     pub fn wait(&mut self, timeout: Duration) -> Result<Option<ExitStatus>> {
         // An interrupt kills the command, and so ends the wait.
         if self.status.is_none() {
-            self.status = self.exit.recv_timeout(timeout).ok().transpose()?;
+            self.status = self.exit.recv_timeout(timeout).ok();
         }
         check_interrupt()?;
         Ok(self.status)

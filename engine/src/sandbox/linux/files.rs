@@ -111,3 +111,19 @@ fn without(folder: PathBuf, home: Option<&Path>) -> Vec<PathBuf> {
         _ => vec![folder],
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sandbox::tests::Site;
+
+    #[test]
+    fn a_home_inside_a_system_folder_is_left_out() {
+        let site = Site::new();
+        let path = |name| site.path(name).into_std_path_buf();
+        std::os::unix::fs::symlink(path("work/tmp"), path("work/link")).unwrap();
+        let mut covered = without(path(""), Some(&path("work/tmp")));
+        covered.sort();
+        assert_eq!(covered, [path("outside"), path("shown")]);
+    }
+}

@@ -54,6 +54,14 @@ impl Mode {
         })
     }
 
+    /// Each confining mode that this machine has.
+    #[cfg(test)]
+    pub fn confining() -> Vec<Self> {
+        let mut modes = vec![Self::detect(&SandboxSettings::default()).unwrap(), Self::SharedNetwork];
+        modes.dedup();
+        modes
+    }
+
     fn confines(self) -> bool {
         matches!(self, Self::PrivateNetwork | Self::SharedNetwork)
     }

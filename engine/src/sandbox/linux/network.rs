@@ -35,6 +35,7 @@ pub enum Address {
     Nowhere,
 }
 
+#[derive(Debug, PartialEq, Eq)]
 pub enum Route {
     Open,
     /// Denied, and no effect.
@@ -161,4 +162,29 @@ fn servers(caller: &Caller, udp: bool, port: u16) -> BTreeSet<PathBuf> {
         }
     }
     servers
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::UdpSocket;
+    use std::os::fd::AsRawFd;
+
+    use super::*;
+
+    /// Only asks for verdicts: nothing is sent.
+    #[test]
+    fn only_the_sorting_of_local_addresses_goes_unreported() {
+        let (socket, server) = (UdpSocket::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+        let caller = Caller { thread: Pid::this().as_raw(), arguments: [socket.as_raw_fd() as u64, 0, 0, 0, 0, 0] };
+        let mut network = Network::new(Pid::from_raw(i32::MAX), vec![80]);
+        network.note_interface_query(&caller);
+        let mut route = |address: &str, sends| network.route(&caller, address.parse().unwrap(), sends);
+        let taken = server.local_addr().unwrap().to_string();
+        assert_eq!(route("127.0.0.1:0", false), Route::Open);
+        assert_eq!(route(&taken, true), Route::Foreign);
+        assert_eq!(route(&taken, false), Route::Closed);
+        assert_eq!(route(&taken, false), Route::Foreign);
+        assert_eq!(route("127.0.0.53:53", false), Route::Foreign);
+        assert_eq!(route("192.0.2.1:80", false), Route::Foreign);
+    }
 }

@@ -14,10 +14,14 @@ use nix::unistd::{Pid, getpgid};
 use crate::sandbox::group;
 use crate::sandbox::output::Output;
 
-const MAX_THREADS: u64 = 2048;
-const MAX_MEMORY: u64 = 6 << 30;
-/// Each file counts as a block at least, so this bounds their number too.
-const MAX_DISK: u64 = 2 << 30;
+struct Limits {
+    threads: u64,
+    memory: u64,
+    /// Each file counts as a block at least, so this bounds their number too.
+    disk: u64,
+}
+
+const LIMITS: Limits = Limits { threads: 2048, memory: 6 << 30, disk: 2 << 30 };
 const BLOCK: u64 = 4096;
 
 /// How often we glance at the machine's count of threads, which a fork bomb raises fast.
@@ -67,20 +71,20 @@ impl Usage {
         }
         self.last_glance = Instant::now();
         let threads = machine_threads();
-        if threads < self.threads + MAX_THREADS / 4 && self.last_census.elapsed() < CENSUS {
+        if threads < self.threads + LIMITS.threads / 4 && self.last_census.elapsed() < CENSUS {
             return true;
         }
         (self.threads, self.last_census) = (threads, Instant::now());
-        let Some(excess) = self.excess() else { return true };
+        let Some(excess) = self.excess(&LIMITS) else { return true };
         output.note(&format!("precedent: stopped for using more than {excess}"));
         group::kill(self.group);
         false
     }
 
-    fn excess(&mut self) -> Option<String> {
+    fn excess(&mut self, limits: &Limits) -> Option<String> {
         let (mut threads, mut memory) = (0, 0);
         let processes: Vec<Pid> = members(self.group).collect();
-        if processes.len() as u64 <= MAX_THREADS {
+        if processes.len() as u64 <= limits.threads {
             for process in &processes {
                 let status = fs::read(format!("/proc/{process}/status")).unwrap_or_default();
                 let status = String::from_utf8_lossy(&status);
@@ -92,27 +96,27 @@ impl Usage {
                 memory += (field("RssAnon:").unwrap_or(0) + field("RssShmem:").unwrap_or(0)) << 10;
             }
         }
-        if threads.max(processes.len() as u64) > MAX_THREADS {
-            Some(format!("{MAX_THREADS} processes and threads"))
-        } else if memory > MAX_MEMORY {
-            Some(format!("{} GiB of memory", MAX_MEMORY >> 30))
+        if threads.max(processes.len() as u64) > limits.threads {
+            Some(format!("{} processes and threads", limits.threads))
+        } else if memory > limits.memory {
+            Some(format!("{} MiB of memory", limits.memory >> 20))
         } else {
-            self.fills_disk().then(|| format!("{} GiB of disk", MAX_DISK >> 30))
+            self.fills_disk(limits.disk).then(|| format!("{} MiB of disk", limits.disk >> 20))
         }
     }
 
     /// Walks the folders only once the disk has filled by a good part of the limit, whoever filled it.
-    fn fills_disk(&mut self) -> bool {
+    fn fills_disk(&mut self, limit: u64) -> bool {
         let (bytes, files) = free_space(&self.folders);
         self.free = (self.free.0.max(bytes), self.free.1.max(files));
-        if (self.free.0 - bytes).max((self.free.1 - files).saturating_mul(BLOCK)) < MAX_DISK / 8 {
+        if (self.free.0 - bytes).max((self.free.1 - files).saturating_mul(BLOCK)) < limit / 8 {
             return false;
         }
         self.free = (bytes, files);
         let entries = self.folders.iter().flat_map(|folder| WalkBuilder::new(folder).standard_filters(false).build());
         let files = entries.filter_map(|entry| entry.ok()?.metadata().ok());
         let changed = files.filter(|file| file.modified().is_ok_and(|time| time >= self.started));
-        changed.map(|file| (file.blocks() * 512).max(BLOCK)).sum::<u64>() > MAX_DISK
+        changed.map(|file| (file.blocks() * 512).max(BLOCK)).sum::<u64>() > limit
     }
 }
 
@@ -139,4 +143,30 @@ fn free_space(folders: &[Utf8PathBuf]) -> (u64, u64) {
         let free = disk.blocks_available().saturating_mul(disk.fragment_size());
         (free.saturating_add(bytes), disk.files_available().saturating_add(files))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sandbox::tests::Site;
+
+    #[test]
+    fn memory_and_disk_add_up_over_processes_and_files() {
+        let site = Site::new();
+        let mut usage = Usage::new(Pid::this(), &[site.path("work")], &Output::new().unwrap().0);
+        // File times come from a coarser clock, and other tests free space meanwhile.
+        usage.started -= Duration::from_secs(1);
+        let mut check = |confined: &crate::sandbox::Confined, memory: u64, disk: u64| {
+            (usage.group, usage.free) = (confined._group.id, (u64::MAX, 0));
+            usage.excess(&Limits { memory: memory << 20, disk: disk << 20, ..LIMITS })
+        };
+        let confined = site.start_until_ready(
+            "head -c 700000 /dev/zero | tee a > b
+             hold() { python3 -c 'import time; x = b\"x\" * (30 << 20); print(flush=True); time.sleep(60)'; }
+             { hold & hold; } | { read a; read b; echo ready; }",
+        );
+        assert_eq!(check(&confined, 200, 2), None);
+        assert_eq!(check(&confined, 55, 2).as_deref(), Some("55 MiB of memory"));
+        assert_eq!(check(&confined, 200, 1).as_deref(), Some("1 MiB of disk"));
+    }
 }
