@@ -1,21 +1,66 @@
+# Each target installs what it needs, given Rust, Node 20 or later, and Python 3.11 or later.
+
 PYTHON ?= python3
+CARGO_TARGET_DIR ?= target
+
+# The same flags everywhere, so that the dependencies are compiled once.
+CARGO_FLAGS := --release --workspace --locked
+NPM_INSTALL := npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
 TOOLS := tests/toolchain
-CARGO_FLAGS := --release --workspace --locked
+NODE_BIN := $(TOOLS)/node_modules/.bin
+VENV_BIN := $(TOOLS)/.venv/bin
+RUFF_FLAGS := --config $(TOOLS)/ruff.toml --no-cache
+MYPY := $(VENV_BIN)/mypy --config-file $(TOOLS)/mypy.ini
 
-.PHONY: test toolchain
+DEMO := target/demo
+PRECEDENT := "$(abspath $(CARGO_TARGET_DIR))/release/precedent"
 
-test: toolchain
-	cargo build $(CARGO_FLAGS)
+.PHONY: test demo lint lint-rust lint-javascript lint-python build toolchain
+
+test: lint build
 	cargo test $(CARGO_FLAGS)
+
+# The copy is a git repository of its own, so that it is the workspace root and no outer .gitignore hides it.
+demo: build
+	rm -rf $(DEMO)
+	mkdir -p $(DEMO)
+	cp -R tests/example/. $(DEMO)
+	cd $(DEMO) && git init --quiet && git add --all && $(NPM_INSTALL)
+	cd $(DEMO)/packages/warehouse && $(PYTHON) -m venv .venv && .venv/bin/python $(PIP_INSTALL) --editable '.[test]'
+	cd $(DEMO) && $(PRECEDENT) learn-patterns
+	cd $(DEMO) && $(PRECEDENT) patterns list
+	cd $(DEMO) && $(PRECEDENT) generate-tests packages/storefront/src/shipping.ts packages/warehouse/src/warehouse/reorder.py
+	cd $(DEMO)/packages/storefront && cat src/__tests__/shipping.test.ts && npm test -- src/__tests__/shipping.test.ts
+	cd $(DEMO)/packages/warehouse && cat tests/test_reorder.py && .venv/bin/python -m pytest tests/test_reorder.py
+
+build:
+	cargo build $(CARGO_FLAGS)
+
+lint: lint-rust lint-javascript lint-python
+
+lint-rust:
+	cargo fmt --all --check
+	cargo clippy $(CARGO_FLAGS) --all-targets -- --deny warnings
+
+lint-javascript: toolchain
+	$(NODE_BIN)/eslint --config $(TOOLS)/eslint.config.js --max-warnings 0 .
+	$(NODE_BIN)/tsc --project $(TOOLS)
+
+lint-python: toolchain
+	$(VENV_BIN)/ruff check $(RUFF_FLAGS) .
+	$(VENV_BIN)/ruff format $(RUFF_FLAGS) --check .
+	$(MYPY) engine/runtime/python
+	$(MYPY) benches/quality tests/example/packages/warehouse/src
 
 toolchain: $(TOOLS)/node_modules/.installed $(TOOLS)/.venv/.installed
 
 $(TOOLS)/node_modules/.installed: $(TOOLS)/package.json $(TOOLS)/package-lock.json
-	cd $(TOOLS) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	cd $(TOOLS) && $(NPM_INSTALL)
 	touch $@
 
 $(TOOLS)/.venv/.installed: $(TOOLS)/requirements.txt
 	$(PYTHON) -m venv --clear $(TOOLS)/.venv
-	$(TOOLS)/.venv/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	$(VENV_BIN)/python $(PIP_INSTALL) --requirement $<
 	touch $@
