@@ -1,9 +1,18 @@
 //! A file's text with its syntax tree.
 
+mod repair;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use tree_sitter::{Node, Parser, Tree};
 
+use crate::language::is_typescript;
 use crate::{Error, Language, Result};
+
+/// The largest file that is read, in bytes.
+pub const MAX_BYTES: usize = 2 * 1024 * 1024;
+/// The deepest syntax tree that is accepted, so that code may walk one recursively. Each link of `a + b + …` is a
+/// level, and each `else if` two.
+pub const MAX_DEPTH: usize = 400;
 
 pub struct Syntax {
     pub path: Utf8PathBuf,
@@ -15,14 +24,15 @@ pub struct Syntax {
 
 impl Syntax {
     pub fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Self> {
-        let bytes = std::fs::read(root.join(path))
-            .map_err(|error| Error::Unreadable { path: path.into(), reason: error.to_string() })?;
-        Self::parse(path, encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        Self::parse(path, read_text(root, path)?)
     }
 
     /// The tree may hold errors: see [`Syntax::check`].
     pub fn parse(path: &Utf8Path, text: String) -> Result<Self> {
         let language = Language::of(path).ok_or_else(|| Error::UnsupportedLanguage { path: path.into() })?;
+        if text.len() > MAX_BYTES {
+            return Err(too_large(path));
+        }
         let grammar = match path.extension() {
             Some("py") => tree_sitter_python::LANGUAGE,
             Some("tsx") => tree_sitter_typescript::LANGUAGE_TSX,
@@ -31,7 +41,14 @@ impl Syntax {
         };
         let mut parser = Parser::new();
         parser.set_language(&grammar.into()).expect("the grammars are built for this tree-sitter");
-        let tree = parser.parse(&text, None).ok_or_else(|| Error::Syntax { path: path.into(), line: 1 })?;
+        let mut tree = parser.parse(&text, None).ok_or_else(|| Error::Syntax { path: path.into(), line: 1 })?;
+        if is_typescript(path) {
+            tree = repair::type_syntax(&mut parser, &text, tree);
+        }
+        if let Some(line) = too_deep(tree.root_node()) {
+            let what = format!("nested more than {MAX_DEPTH} levels deep at line {line}");
+            return Err(Error::PastLimit { path: path.into(), what });
+        }
         Ok(Self { path: path.into(), language, text, tree })
     }
 
@@ -54,6 +71,58 @@ impl Syntax {
     pub fn text_of(&self, node: Node) -> &str {
         &self.text[node.byte_range()]
     }
+}
+
+/// A file's text: UTF-8, or what its byte order mark says.
+pub(crate) fn read_text(root: &Utf8Path, path: &Utf8Path) -> Result<String> {
+    let unreadable = |reason: String| Error::Unreadable { path: path.into(), reason };
+    let file = root.join(path);
+    let metadata = file.metadata().map_err(|error| unreadable(error.to_string()))?;
+    if !metadata.is_file() {
+        return Err(unreadable("it is not a regular file".into()));
+    }
+    if metadata.len() > MAX_BYTES as u64 {
+        return Err(too_large(path));
+    }
+    let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn too_large(path: &Utf8Path) -> Error {
+    Error::PastLimit { path: path.into(), what: format!("larger than {} MiB", MAX_BYTES >> 20) }
+}
+
+/// The line of a node that lies deeper than [`MAX_DEPTH`].
+fn too_deep(root: Node) -> Option<u32> {
+    let mut pending = vec![(root, 1)];
+    while let Some((node, depth)) = pending.pop() {
+        if depth > MAX_DEPTH {
+            return Some(line_of(node));
+        }
+        let could_pass = |child: &Node| depth + child.descendant_count() > MAX_DEPTH;
+        pending.extend(node.children(&mut node.walk()).filter(could_pass).map(|child| (child, depth + 1)));
+    }
+    None
+}
+
+/// Visits `node` and all below it in the order of the text. Where `visit` says false, a node's children are skipped.
+pub fn walk<'t>(node: Node<'t>, mut visit: impl FnMut(Node<'t>) -> bool) {
+    let mut cursor = node.walk();
+    loop {
+        if visit(cursor.node()) && cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+        }
+    }
+}
+
+/// Whether a node has this keyword or sign as a direct child.
+pub fn has_token(node: Node, token: &str) -> bool {
+    node.children(&mut node.walk()).any(|child| !child.is_named() && child.kind() == token)
 }
 
 /// The line on which a node starts, from 1.

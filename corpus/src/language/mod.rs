@@ -1,5 +1,6 @@
 //! The language seam: a folder for each language, which knows its syntax.
 
+mod digits;
 pub(crate) mod javascript;
 pub(crate) mod python;
 

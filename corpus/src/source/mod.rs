@@ -9,18 +9,20 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub use model::{Class, Function, FunctionKind, Import, Module, Param, Passing, Property, Variable};
 pub use types::{Definition, Field, Type};
 
-use crate::Result;
+use crate::{Language, Result};
+use crate::language::{javascript, python};
 use crate::case::{Item, ModuleRef};
 use crate::workspace::Workspace;
 
 /// The workspace's modules, each analysed once, when first asked for. Threads share it.
 pub struct Sources<'w> {
     pub workspace: &'w Workspace,
+    resolver: javascript::resolve::Resolver,
 }
 
 impl<'w> Sources<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace }
+        Self { workspace, resolver: javascript::resolve::Resolver::new(workspace) }
     }
 
     pub fn module(&self, _path: &Utf8Path) -> Result<Arc<Module>> {
@@ -28,13 +30,17 @@ impl<'w> Sources<'w> {
     }
 
     /// What `specifier` means in the file `from`. A relative Python specifier keeps its leading dots.
-    pub fn resolve(&self, _from: &Utf8Path, specifier: &str) -> ModuleRef {
-        ModuleRef { specifier: specifier.into(), file: None }
+    pub fn resolve(&self, from: &Utf8Path, specifier: &str) -> ModuleRef {
+        if Language::of(from) == Some(Language::Python) {
+            python::resolve::resolve(self.workspace, from, specifier)
+        } else {
+            ModuleRef { specifier: specifier.into(), file: self.resolver.resolve(self.workspace, from, specifier) }
+        }
     }
 
     /// The dotted name under which Python imports a file.
-    pub fn dotted_name(&self, _path: &Utf8Path) -> String {
-        todo!()
+    pub fn dotted_name(&self, path: &Utf8Path) -> String {
+        python::resolve::dotted_name(self.workspace, path)
     }
 
     /// Follows an export of `file` through re-exports to the function, class or variable that it is.

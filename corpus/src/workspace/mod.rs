@@ -1,7 +1,14 @@
 //! Finds the workspace, its packages, their runners and their files.
 
-use camino::{Utf8Path, Utf8PathBuf};
+mod discover;
+mod role;
+mod root;
+mod walk;
+
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
+
+pub(crate) use walk::Listing;
 
 use crate::{Error, Language, Result};
 
@@ -62,6 +69,47 @@ pub struct Package {
     pub broken: Option<Error>,
 }
 
+impl Package {
+    /// A package with nothing configured.
+    pub fn new(root: &Utf8Path, dir: &Utf8Path, language: Language) -> Self {
+        Self {
+            name: dir.file_name().or(root.file_name()).unwrap_or("root").into(),
+            dir: dir.into(),
+            language,
+            framework: if language == Language::Python { Framework::Pytest } else { Framework::Vitest },
+            runner_dir: dir.into(),
+            runner_args: Vec::new(),
+            runner_env: Vec::new(),
+            import_roots: Vec::new(),
+            is_esm: false,
+            broken: None,
+        }
+    }
+}
+
+/// What a package's configuration says about its files.
+#[derive(Debug, Default)]
+pub(crate) struct Layout {
+    /// Globs for the names of test files, beside the runners' own conventions.
+    pub test_names: Vec<String>,
+    /// Folders that the build writes, relative to the package.
+    pub outputs: Vec<Utf8PathBuf>,
+}
+
+/// Removes the `.` and `..` of a relative path. `None` if it leaves the folder that it is relative to.
+pub(crate) fn normalize(path: &Utf8Path) -> Option<Utf8PathBuf> {
+    let mut plain = Utf8PathBuf::new();
+    for component in path.components() {
+        match component {
+            Utf8Component::Normal(name) => plain.push(name),
+            Utf8Component::CurDir => {}
+            Utf8Component::ParentDir if plain.pop() => {}
+            _ => return None,
+        }
+    }
+    Some(plain)
+}
+
 #[derive(Debug, Clone)]
 pub struct File {
     pub path: Utf8PathBuf,
@@ -82,8 +130,8 @@ pub enum Role {
 
 impl Workspace {
     /// The workspace around `start`, an absolute path.
-    pub fn discover(_start: &Utf8Path) -> Result<Self> {
-        todo!()
+    pub fn discover(start: &Utf8Path) -> Result<Self> {
+        discover::workspace(start)
     }
 
     pub fn file(&self, path: &Utf8Path) -> Option<&File> {
