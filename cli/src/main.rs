@@ -1,1 +1,80 @@
-fn main() {}
+//! The `precedent` command: reads the arguments, calls the engine, and prints what it reports.
+
+mod args;
+mod exit;
+mod process;
+mod reporter;
+mod summary;
+mod terminal;
+
+use std::process::ExitCode;
+
+use args::{Arguments, Command, PatternsCommand};
+use camino::Utf8PathBuf;
+use clap::Parser;
+use exit::Exit;
+use precedent_engine::{self as engine, Error, LearnOptions, Result};
+use reporter::Reporter;
+use serde::Serialize;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let as_json = arguments.json;
+    let exit = process::run(move || run(arguments)).unwrap_or_else(|error| {
+        let exit = Exit::of(&error);
+        terminal::eprint(&terminal::error(&error.to_string()));
+        if as_json {
+            let document = serde_json::json!({ "error": { "message": error.to_string(), "exitCode": exit as u8 } });
+            let _ = terminal::print(&terminal::json(&document));
+        }
+        exit
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(arguments: Arguments) -> Result<Exit> {
+    let cwd = current_dir()?;
+    let reporter = Reporter::new(arguments.events.as_deref())?;
+    let output = Output { reporter: &reporter, as_json: arguments.json };
+    match arguments.command {
+        Command::LearnPatterns { paths, depth } => {
+            output.show(&engine::learn_patterns(&LearnOptions { cwd, paths, depth }, &reporter)?, summary::learned)
+        }
+        Command::GenerateTests(flags) => {
+            let options = flags.options(cwd);
+            options.overrides.check()?;
+            let report = engine::generate_tests(&options, &reporter)?;
+            output.show(&report, summary::generated)?;
+            Ok(if report.succeeded() { Exit::Done } else { Exit::Failed })
+        }
+        Command::Patterns(PatternsCommand::List { limit }) => {
+            output.show(&engine::list_patterns(&cwd, limit.get(), &reporter)?, summary::pattern_list)
+        }
+        Command::Patterns(PatternsCommand::Show { id }) => {
+            output.show(&engine::show_pattern(&cwd, &id, &reporter)?, summary::pattern)
+        }
+        Command::Patterns(PatternsCommand::Search { text, limit }) => {
+            output.show(&engine::search_patterns(&cwd, &text.join(" "), limit.get(), &reporter)?, summary::pattern_list)
+        }
+    }
+}
+
+struct Output<'a> {
+    reporter: &'a Reporter,
+    as_json: bool,
+}
+
+impl Output<'_> {
+    fn show<R: Serialize>(&self, report: &R, summarise: fn(&R) -> String) -> Result<Exit> {
+        self.reporter.finish();
+        terminal::print(&if self.as_json { terminal::json(report) } else { summarise(report) })?;
+        Ok(Exit::Done)
+    }
+}
+
+fn current_dir() -> Result<Utf8PathBuf> {
+    let unusable =
+        |reason: String| Error::Input(format!("the current folder cannot be used ({reason}); change to another"));
+    let dir = std::env::current_dir().map_err(|error| unusable(error.to_string()))?;
+    Utf8PathBuf::try_from(dir).map_err(|error| unusable(error.to_string()))
+}

@@ -29,3 +29,12 @@ impl From<std::io::Error> for Error {
         Self::Environment(error.to_string())
     }
 }
+
+impl From<precedent_index::Error> for Error {
+    fn from(error: precedent_index::Error) -> Self {
+        match error {
+            precedent_index::Error::Interrupted => Self::Interrupted,
+            other => Self::Environment(other.to_string()),
+        }
+    }
+}

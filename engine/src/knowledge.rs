@@ -1,14 +1,24 @@
 //! What has been learned of a workspace, as generation needs it.
 
-use camino::Utf8Path;
-use precedent_corpus::mine::{Description, Pattern, PatternId, Suite};
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use precedent_corpus::Language;
+use precedent_corpus::mine::{Depth, Description, Pattern, PatternId, Suite};
 use precedent_corpus::source::Sources;
 use precedent_corpus::workspace::Package;
+use precedent_index::{Match, Target};
 
-use crate::{Progress, Result};
+use crate::learn::Learned;
+use crate::progress::IndexMonitor;
+use crate::{Progress, Result, Silent};
 
 /// Threads share it. It does not hold the store's lock between calls.
-pub struct Knowledge {}
+pub struct Knowledge {
+    learned: Learned,
+    /// Each file's package's folder.
+    owners: BTreeMap<Utf8PathBuf, Utf8PathBuf>,
+}
 
 pub struct Ranked {
     pub pattern: Pattern,
@@ -18,33 +28,45 @@ pub struct Ranked {
 
 impl Knowledge {
     /// Opens the store, and learns first if it is stale.
-    pub fn open(_sources: &Sources, _progress: &dyn Progress) -> Result<Self> {
-        todo!()
+    pub fn open(sources: &Sources, progress: &dyn Progress) -> Result<Self> {
+        let workspace = sources.workspace;
+        let owners =
+            workspace.files.iter().map(|file| (file.path.clone(), workspace.packages[file.package].dir.clone()));
+        Ok(Self { learned: Learned::if_stale(sources, Some(Depth::Deep), progress)?, owners: owners.collect() })
     }
 
     /// Which embedder made the vectors.
     pub fn embedder(&self) -> String {
-        todo!()
+        self.learned.catalog.embedder().to_owned()
     }
 
-    /// A package's test and support files, sorted by path.
-    pub fn suites(&self, _package: &Package) -> Result<Vec<Suite>> {
-        todo!()
+    /// A package's test and support files, sorted by path. Those that we generated are among them.
+    pub fn suites(&self, package: &Package) -> Result<Vec<Suite>> {
+        let snapshot = &self.learned.snapshot;
+        let files = snapshot.manifest.files.iter();
+        let own =
+            files.filter(|(path, file)| file.package == package.dir && Language::of(path) == Some(package.language));
+        own.filter_map(|(_, file)| file.outcome.as_ref().ok()).map(|summary| Ok(snapshot.suite(summary)?)).collect()
     }
 
     /// For each piece of code in `file`, the `limit` patterns that suit it best, the starter pack's among them.
     pub fn retrieve(
         &self,
-        _package: &Package,
-        _file: &Utf8Path,
-        _code: &[Description],
-        _limit: usize,
+        package: &Package,
+        file: &Utf8Path,
+        code: &[Description],
+        limit: usize,
     ) -> Result<Vec<Vec<Ranked>>> {
-        todo!()
+        let Learned { catalog, yields, .. } = &self.learned;
+        let target = Target { package, file, owns: &|path| self.owners.get(path) == Some(&package.dir) };
+        let ranked =
+            |found: Match| Ok(Ranked { pattern: catalog.pattern(found.entry)?.clone(), applicability: found.score });
+        let matches = catalog.retrieve(&target, code, limit, yields, &IndexMonitor(&Silent))?;
+        matches.into_iter().map(|matches| matches.into_iter().map(ranked).collect()).collect()
     }
 
     /// Notes which of the patterns that were tried yielded kept tests. It counts from the next `learn-patterns`.
-    pub fn record_yield(&self, _tried: &[PatternId], _kept: &[PatternId]) -> Result<()> {
-        todo!()
+    pub fn record_yield(&self, tried: &[PatternId], kept: &[PatternId]) -> Result<()> {
+        Ok(self.learned.store.record_yield(tried, kept, &IndexMonitor(&Silent))?)
     }
 }

@@ -11,10 +11,33 @@ pub trait Progress: Sync {
     fn event(&self, _event: &Event) {}
 }
 
+/// Reports nothing.
 pub struct Silent;
 
 impl Progress for Silent {}
 
+/// Passes the index's progress on to a job's caller, and an interrupt on to the index.
+pub(crate) struct IndexMonitor<'a>(pub &'a dyn Progress);
+
+impl precedent_index::Monitor for IndexMonitor<'_> {
+    fn stage(&self, name: &str, total: Option<u64>) {
+        self.0.stage(name, total);
+    }
+
+    fn advance(&self, units: u64) {
+        self.0.advance(units);
+    }
+
+    fn warn(&self, message: &str) {
+        self.0.warn(message);
+    }
+
+    fn is_interrupted(&self) -> bool {
+        crate::sandbox::check_interrupt().is_err()
+    }
+}
+
+/// A line of `--events`.
 #[derive(Debug, Clone, Serialize)]
 #[serde(tag = "event", rename_all_fields = "camelCase")]
 pub enum Event {

@@ -1,1 +1,17 @@
-//! Stores patterns with their vectors, and ranks them.
+//! Stores what was mined, and ranks its patterns for untested code. It runs no user code.
+//!
+//! A [`Store`] loads and saves a [`Snapshot`]: each test file's suite, and a [`Catalog`] of their patterns with the
+//! vectors that an [`Embedder`] gave them.
+
+mod catalog;
+mod embed;
+mod error;
+mod files;
+mod monitor;
+mod store;
+
+pub use catalog::{Catalog, Entry, Match, Target, is_fillable};
+pub use embed::{Embedder, locate_model};
+pub use error::{Error, Result};
+pub use monitor::Monitor;
+pub use store::{Digest, Manifest, MinedFile, Snapshot, Store, Summary, Yields, digest};

@@ -9,10 +9,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub use model::{Class, Function, FunctionKind, Import, Module, Param, Passing, Property, Variable};
 pub use types::{Definition, Field, Type};
 
-use crate::{Language, Result};
-use crate::language::{javascript, python};
 use crate::case::{Item, ModuleRef};
+use crate::language::{javascript, python};
 use crate::workspace::Workspace;
+use crate::{Language, Result};
 
 /// The workspace's modules, each analysed once, when first asked for. Threads share it.
 pub struct Sources<'w> {

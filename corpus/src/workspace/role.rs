@@ -14,13 +14,32 @@ const TEST_FOLDERS: &[&str] = &["__tests__", "__test__", "__mocks__", "__fixture
 /// Test folders at the top of a package. Deeper down, such a folder may be part of the product.
 const LIKELY_TEST_FOLDERS: &[&str] = &["test", "spec", "specs", "testing", "e2e", "cypress"];
 const HELPER_WORDS: &[&str] = &[
-    "common", "fixture", "fixtures", "helper", "helpers", "mock", "mocks", "setup", "support", "teardown", "util",
-    "utils", "factories", "testutils",
+    "common",
+    "fixture",
+    "fixtures",
+    "helper",
+    "helpers",
+    "mock",
+    "mocks",
+    "setup",
+    "support",
+    "teardown",
+    "util",
+    "utils",
+    "factories",
+    "testutils",
 ];
 const OUTPUT_FOLDERS: &[&str] = &["dist", "build", "out", "coverage", "htmlcov", "storybook-static"];
 const TOOL_FILES: &[&str] = &[
-    "setup.py", "noxfile.py", "fabfile.py", "manage.py", "versioneer.py", "hatch_build.py", "gulpfile.js",
-    "Gruntfile.js", "karma.conf.js",
+    "setup.py",
+    "noxfile.py",
+    "fabfile.py",
+    "manage.py",
+    "versioneer.py",
+    "hatch_build.py",
+    "gulpfile.js",
+    "Gruntfile.js",
+    "karma.conf.js",
 ];
 
 pub(super) struct Roles<'a> {
@@ -69,7 +88,9 @@ impl<'a> Roles<'a> {
             Some("type declarations")
         } else if ends_in(&[".min", "-min", ".bundle", ".umd"]) && self.package.language == Language::JavaScript {
             Some("minified or bundled")
-        } else if ends_in(&[".generated", ".gen", "_pb2", "_pb2_grpc", "_pb"]) || in_folder(&["__generated__", "generated"]) {
+        } else if ends_in(&[".generated", ".gen", "_pb2", "_pb2_grpc", "_pb"])
+            || in_folder(&["__generated__", "generated"])
+        {
             Some("generated code")
         } else if in_folder(&["_vendor", "third_party"]) || inner.starts_with("vendor") {
             Some("vendored code")
@@ -104,10 +125,15 @@ impl<'a> Roles<'a> {
             // A glob as wide as `*.py` says nothing about one file.
             let is_wide = || self.configured_names.iter().any(|glob| glob.is_match("module.py"));
             let in_test_folder = || path.iter().any(is_test_folder_name);
-            return is_usual || (is_configured && !is_named_as_support(path) && stem != "__init__" && (!is_wide() || in_test_folder()));
+            return is_usual
+                || (is_configured
+                    && !is_named_as_support(path)
+                    && stem != "__init__"
+                    && (!is_wide() || in_test_folder()));
         }
         [".test", ".spec", "-test", "_test", ".e2e-spec"].iter().any(|ending| stem.ends_with(ending))
-            || (["-spec", "_spec", "Spec"].iter().any(|ending| stem.ends_with(ending)) && path.iter().any(is_test_folder_name))
+            || (["-spec", "_spec", "Spec"].iter().any(|ending| stem.ends_with(ending))
+                && path.iter().any(is_test_folder_name))
             || (stem == "test" && path.parent() == Some(&self.package.dir))
     }
 
@@ -119,7 +145,8 @@ impl<'a> Roles<'a> {
             let holds_tests = || self.with_tests.contains(dir) && !self.has_test_beside(path);
             let is_top = dir.parent() == Some(&self.package.dir);
             TEST_FOLDERS.contains(&name)
-                || (LIKELY_TEST_FOLDERS.contains(&name) && (is_top || holds_tests() || (name == "test" && self.is_setup(path))))
+                || (LIKELY_TEST_FOLDERS.contains(&name)
+                    && (is_top || holds_tests() || (name == "test" && self.is_setup(path))))
         };
         folders.filter(is_test_folder).last()
     }
@@ -144,7 +171,8 @@ impl<'a> Roles<'a> {
             Framework::Pytest => return false,
         };
         // A package with no file named as a test must have pointed its runner at the folder.
-        let by_config = self.with_tests.is_empty() && matches!(folder.file_name(), Some("__tests__" | "test" | "tests" | "spec"));
+        let by_config =
+            self.with_tests.is_empty() && matches!(folder.file_name(), Some("__tests__" | "test" | "tests" | "spec"));
         !is_helper && (by_default || by_config)
     }
 }
@@ -181,7 +209,9 @@ fn not_product(inner: &Utf8Path) -> Option<&'static str> {
     let (name, stem) = (inner.file_name()?, inner.file_stem()?);
     let is_top = inner.parent()? == "";
     let is_config = stem.split('.').skip(1).any(|part| matches!(part, "config" | "workspace"));
-    if (is_top && (is_config || TOOL_FILES.contains(&name))) || (name == "conf.py" && inner.iter().any(|part| matches!(part, "doc" | "docs"))) {
+    if (is_top && (is_config || TOOL_FILES.contains(&name)))
+        || (name == "conf.py" && inner.iter().any(|part| matches!(part, "doc" | "docs")))
+    {
         Some("a tool's configuration")
     } else if [".test-d", ".spec-d"].iter().any(|ending| stem.ends_with(ending)) {
         Some("a test of types")

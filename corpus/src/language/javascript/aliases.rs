@@ -43,7 +43,8 @@ pub(super) fn read(root: &Utf8Path, dir: &Utf8Path) -> Vec<Alias> {
     let jest: Value = config.or_else(|| Some(manifest::read(root, dir).ok()?["jest"].take())).unwrap_or_default();
     let root_dir = dir.join(jest["rootDir"].as_str().unwrap_or_default());
     for (pattern, target) in jest["moduleNameMapper"].as_object().into_iter().flatten() {
-        aliases.extend(manifest::strings(target).into_iter().filter_map(|target| jest_alias(&root_dir, pattern, target)));
+        aliases
+            .extend(manifest::strings(target).into_iter().filter_map(|target| jest_alias(&root_dir, pattern, target)));
     }
     for stem in ["jest.config", "vitest.config", "vite.config"] {
         let path = manifest::config_file(&root.join(dir), stem);
@@ -62,8 +63,12 @@ fn in_code(syntax: &Syntax, dir: &Utf8Path, aliases: &mut Vec<Alias>) {
     walk(syntax.root(), |object| {
         let settings = pairs(syntax, object);
         let root_dir = setting(&settings, "rootDir").and_then(|value| text(syntax, value)).unwrap_or_default();
-        for (pattern, value) in setting(&settings, "moduleNameMapper").map(|value| pairs(syntax, value)).unwrap_or_default() {
-            aliases.extend(texts(syntax, value).iter().filter_map(|target| jest_alias(&dir.join(&root_dir), &pattern, target)));
+        for (pattern, value) in
+            setting(&settings, "moduleNameMapper").map(|value| pairs(syntax, value)).unwrap_or_default()
+        {
+            aliases.extend(
+                texts(syntax, value).iter().filter_map(|target| jest_alias(&dir.join(&root_dir), &pattern, target)),
+            );
         }
         if let Some(value) = setting(&settings, "alias") {
             for (name, target) in pairs(syntax, value) {
@@ -107,7 +112,9 @@ fn texts(syntax: &Syntax, value: Node) -> Vec<String> {
 }
 
 fn pairs<'t>(syntax: &Syntax, object: Node<'t>) -> Vec<(String, Node<'t>)> {
-    let pair = |pair: Node<'t>| Some((key_name(syntax, pair.child_by_field_name("key")?)?, pair.child_by_field_name("value")?));
+    let pair = |pair: Node<'t>| {
+        Some((key_name(syntax, pair.child_by_field_name("key")?)?, pair.child_by_field_name("value")?))
+    };
     if object.kind() == "object" { children(object).into_iter().filter_map(pair).collect() } else { Vec::new() }
 }
 

@@ -87,10 +87,14 @@ fn clause_names(syntax: &Syntax, clause: Node, names: &mut Vec<Name>) {
             "import_clause" | "named_imports" | "export_clause" | "namespace_import" | "import_require_clause" => {
                 clause_names(syntax, part, names);
             }
-            "identifier" if clause.kind() == "import_clause" => names.push(Name::new(syntax.text_of(part), Item::Default)),
+            "identifier" if clause.kind() == "import_clause" => {
+                names.push(Name::new(syntax.text_of(part), Item::Default))
+            }
             "identifier" => names.push(Name::new(syntax.text_of(part), Item::Whole)),
             "import_specifier" | "export_specifier" => {
-                let Some(name) = part.child_by_field_name("name").and_then(|name| key_name(syntax, name)) else { continue };
+                let Some(name) = part.child_by_field_name("name").and_then(|name| key_name(syntax, name)) else {
+                    continue;
+                };
                 let alias = part.child_by_field_name("alias").map(|alias| syntax.text_of(alias));
                 let local = if part.kind() == "import_specifier" { alias.unwrap_or(&name) } else { "" };
                 names.push(Name { types_only: has_token(part, "type"), ..Name::new(local, item(&name)) });
@@ -102,7 +106,9 @@ fn clause_names(syntax: &Syntax, clause: Node, names: &mut Vec<Name>) {
 
 fn pattern_names(syntax: &Syntax, pattern: Node, imported: Item) -> Vec<Name> {
     let member = |member: Node| match member.kind() {
-        "shorthand_property_identifier_pattern" => Some(Name::new(syntax.text_of(member), item(syntax.text_of(member)))),
+        "shorthand_property_identifier_pattern" => {
+            Some(Name::new(syntax.text_of(member), item(syntax.text_of(member))))
+        }
         "pair_pattern" => {
             let local = member.child_by_field_name("value").filter(|value| value.kind() == "identifier")?;
             Some(Name::new(syntax.text_of(local), item(&key_name(syntax, member.child_by_field_name("key")?)?)))

@@ -62,7 +62,8 @@ fn number(written: &str, is_negative: bool) -> Option<Expr> {
         let digits = decimal(digits)?;
         return Some(Expr::BigInt(if is_negative && digits != "0" { format!("-{digits}") } else { digits }));
     }
-    let is_legacy_octal = written.len() > 1 && written.starts_with('0') && written.chars().all(|digit| digit.is_digit(8));
+    let is_legacy_octal =
+        written.len() > 1 && written.starts_with('0') && written.chars().all(|digit| digit.is_digit(8));
     let written = if is_legacy_octal { format!("0o{written}") } else { written };
     let size: f64 = written.parse().ok().or_else(|| decimal(&written)?.parse().ok())?;
     let value = if is_negative { -size } else { size };
@@ -89,7 +90,8 @@ fn string(written: &str) -> Option<Expr> {
         }
     }
     Some(String::from_utf16(&units).map(Expr::Text).unwrap_or_else(|_| {
-        let points = char::decode_utf16(units).map(|unit| unit.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from));
+        let points =
+            char::decode_utf16(units).map(|unit| unit.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from));
         Expr::IllFormedText(points.collect())
     }))
 }

@@ -69,7 +69,8 @@ fn find_runner(root: &Utf8Path, levels: &[(&Utf8Path, Value)], package: &mut Pac
             || (framework == Framework::Vitest && config_file(&root.join(dir), "vite.config").is_some());
         if command.is_some() || is_configured {
             package.runner_dir = dir.into();
-            (package.runner_args, package.runner_env) = command.map(|found| (found.args, found.env)).unwrap_or_default();
+            (package.runner_args, package.runner_env) =
+                command.map(|found| (found.args, found.env)).unwrap_or_default();
             return;
         }
     }

@@ -59,7 +59,11 @@ impl Resolver {
         if found.as_ref().is_some_and(|path| !is_excluded(workspace, path)) {
             return found;
         }
-        let source = if is_relative { self.behind_output(workspace, from, specifier) } else { self.by_package_name(workspace, specifier) };
+        let source = if is_relative {
+            self.behind_output(workspace, from, specifier)
+        } else {
+            self.by_package_name(workspace, specifier)
+        };
         source.or(found)
     }
 
@@ -99,7 +103,8 @@ impl Resolver {
     }
 
     fn manifest(&self, workspace: &Workspace, index: usize) -> &Value {
-        self.manifests[index].get_or_init(|| manifest::read(&workspace.root, &workspace.packages[index].dir).unwrap_or_default())
+        self.manifests[index]
+            .get_or_init(|| manifest::read(&workspace.root, &workspace.packages[index].dir).unwrap_or_default())
     }
 
     /// The source behind a package's entry point, or behind one of its subpaths.
@@ -107,7 +112,8 @@ impl Resolver {
         let manifest = self.manifest(workspace, index);
         let mut targets = exported(&manifest["exports"], subpath);
         if subpath.is_empty() {
-            targets.extend(["source", "main", "module"].iter().filter_map(|key| manifest[key].as_str()).map(String::from));
+            targets
+                .extend(["source", "main", "module"].iter().filter_map(|key| manifest[key].as_str()).map(String::from));
         }
         targets.push(if subpath.is_empty() { "index" } else { subpath }.into());
         targets.iter().find_map(|target| source_of(workspace, &workspace.packages[index].dir, target))
@@ -125,7 +131,9 @@ fn exported(exports: &Value, subpath: &str) -> Vec<String> {
         Some((key.strip_prefix(before)?.strip_suffix(after)?, targets))
     });
     let matches = paths.get(&key).map(|targets| ("", targets)).into_iter().chain(by_pattern);
-    matches.flat_map(|(star, targets)| manifest::strings(targets).into_iter().map(move |target| target.replace('*', star))).collect()
+    matches
+        .flat_map(|(star, targets)| manifest::strings(targets).into_iter().map(move |target| target.replace('*', star)))
+        .collect()
 }
 
 /// `dist/esm/a/b.js` is itself if that is source; else the first of `src/dist/esm/a/b`, `src/esm/a/b`, `src/a/b`.
@@ -137,7 +145,8 @@ fn source_of(workspace: &Workspace, package: &Utf8Path, target: &str) -> Option<
     let parts: Vec<&str> = bare.iter().collect();
     let tails = (0..parts.len().min(MAX_OUTPUT_DEPTH + 1)).map(|skipped| parts[skipped..].join("/"));
     let in_source = tails.flat_map(|tail| ["src", "source"].map(|folder| package.join(folder).join(&tail)));
-    let mut files = std::iter::once(package.join(&target)).chain(in_source).filter_map(|path| file_at(workspace, &path));
+    let mut files =
+        std::iter::once(package.join(&target)).chain(in_source).filter_map(|path| file_at(workspace, &path));
     files.find(|path| !is_excluded(workspace, path))
 }
 

@@ -21,7 +21,9 @@ pub(crate) fn imports_of(sources: &Sources, syntax: &Syntax, statement: Node) ->
         let (local, module, item) = match module.clone() {
             Some(module) if part.kind() == "wildcard_import" => (String::new(), module, Item::Whole),
             Some(module) => (name.clone(), module, Item::Named(name)),
-            None => (name.split('.').next().unwrap_or_default().into(), sources.resolve(&syntax.path, &name), Item::Whole),
+            None => {
+                (name.split('.').next().unwrap_or_default().into(), sources.resolve(&syntax.path, &name), Item::Whole)
+            }
         };
         Import { name: alias.unwrap_or(local), module, item, types_only }
     };

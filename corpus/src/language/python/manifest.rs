@@ -22,8 +22,7 @@ pub(crate) fn is_package(listing: &Listing, dir: &Utf8Path, is_inside_another: b
     let has = |name: &str| listing.has(&dir.join(name));
     let serves_another = matches!(dir.file_name(), Some("test" | "tests" | "doc" | "docs"));
     // Beside an `__init__.py`, `setup.py` is a module like any other.
-    has("pyproject.toml")
-        || (!has("__init__.py") && (has("setup.py") || !(is_inside_another || serves_another)))
+    has("pyproject.toml") || (!has("__init__.py") && (has("setup.py") || !(is_inside_another || serves_another)))
 }
 
 /// `files` are the package's Python files.
@@ -87,9 +86,12 @@ struct Pytest {
 
 /// The settings in the file that pytest would choose in `dir`.
 fn pytest_settings(listing: &Listing, dir: &Utf8Path) -> Result<Option<Pytest>> {
-    for (name, section) in [("pytest.ini", "pytest"), ("pyproject.toml", ""), ("tox.ini", "pytest"), ("setup.cfg", "tool:pytest")] {
+    for (name, section) in
+        [("pytest.ini", "pytest"), ("pyproject.toml", ""), ("tox.ini", "pytest"), ("setup.cfg", "tool:pytest")]
+    {
         let table = if name == "pyproject.toml" {
-            let table = |project: Value| at(&project, "tool.pytest.ini_options").or(at(&project, "tool.pytest")).cloned();
+            let table =
+                |project: Value| at(&project, "tool.pytest.ini_options").or(at(&project, "tool.pytest")).cloned();
             pyproject(listing, dir)?.and_then(table)
         } else {
             ini_section(listing, &dir.join(name), section)?
@@ -116,13 +118,20 @@ fn ini_section(listing: &Listing, path: &Utf8Path, section: &str) -> Result<Opti
     if let Some(key) = keys.iter().flatten().filter(|(_, value)| value.is_none()).map(|(key, _)| key).min() {
         return Err(invalid(format!("`{key}` has no `=`")));
     }
-    Ok(keys.map(|keys| Value::Table(keys.into_iter().map(|(key, value)| (key, value.unwrap_or_default().into())).collect())))
+    Ok(keys.map(|keys| {
+        Value::Table(keys.into_iter().map(|(key, value)| (key, value.unwrap_or_default().into())).collect())
+    }))
 }
 
 /// Where the build backend is told to look for packages.
 fn declared_roots(project: &Value) -> Vec<Utf8PathBuf> {
     let list = |keys: &str| at(project, keys).and_then(Value::as_array).into_iter().flatten();
-    let single = ["tool.setuptools.package-dir.", "tool.pdm.build.package-dir", "tool.maturin.python-source", "tool.uv.build-backend.module-root"];
+    let single = [
+        "tool.setuptools.package-dir.",
+        "tool.pdm.build.package-dir",
+        "tool.maturin.python-source",
+        "tool.uv.build-backend.module-root",
+    ];
     let named = single.iter().filter_map(|keys| at(project, keys));
     let named = named.chain(list("tool.setuptools.packages.find.where"));
     let named = named.chain(list("tool.poetry.packages").filter_map(|package| package.get("from")));
@@ -134,9 +143,8 @@ fn declared_roots(project: &Value) -> Vec<Utf8PathBuf> {
 /// The folders that hold modules, but can be no part of their names.
 fn evident_roots(listing: &Listing, package: &Utf8Path, files: &[&Utf8Path]) -> Vec<Utf8PathBuf> {
     let is_python_package = |dir: &Utf8Path| listing.has(&dir.join("__init__.py"));
-    let holds_modules = |dir: &Utf8Path| {
-        files.iter().any(|file| file.parent() == Some(dir) && !file.ends_with("__init__.py"))
-    };
+    let holds_modules =
+        |dir: &Utf8Path| files.iter().any(|file| file.parent() == Some(dir) && !file.ends_with("__init__.py"));
     let is_root = |dir: &&Utf8Path| {
         let name = dir.file_name().unwrap_or_default();
         let is_identifier = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');

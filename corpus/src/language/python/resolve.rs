@@ -40,7 +40,9 @@ fn absolute(workspace: &Workspace, from: &Utf8Path, name: &str) -> Option<Utf8Pa
     found.or_else(|| {
         let roots = workspace.packages.iter().flat_map(|package| &package.import_roots);
         let is_installed = |root: &Utf8Path, path: &Utf8Path| path.parent() != Some(root) || root.ends_with("src");
-        roots.into_iter().find_map(|root| module_in(workspace, root, name).filter(|path| is_source(path) && is_installed(root, path)))
+        roots.into_iter().find_map(|root| {
+            module_in(workspace, root, name).filter(|path| is_source(path) && is_installed(root, path))
+        })
     })
 }
 

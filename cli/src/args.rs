@@ -1,0 +1,123 @@
+//! The commands and their flags.
+
+use std::num::NonZeroUsize;
+
+use camino::Utf8PathBuf;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use precedent_engine::{Depth, Framework, GenerateOptions, Overrides};
+
+/// Writes the unit tests a codebase is missing, the way its team would have.
+#[derive(Parser)]
+#[command(name = "precedent", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the result as one JSON document
+    #[arg(long, global = true, help_heading = "Output")]
+    pub json: bool,
+    /// Write events to FILE as they happen, as JSON Lines
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Output")]
+    pub events: Option<Utf8PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Mine the test suites below each PATH into patterns
+    LearnPatterns {
+        /// Test files or folders [default: the current folder]
+        #[arg(value_name = "PATH")]
+        paths: Vec<Utf8PathBuf>,
+        /// `shallow` reads the tests only; `deep` also what each tests, and the helpers that it needs
+        #[arg(long, default_value = "deep", value_parser = one_of([("shallow", Depth::Shallow), ("deep", Depth::Deep)]))]
+        depth: Depth,
+    },
+    /// Write tests for source files, learning first if need be
+    GenerateTests(GenerateFlags),
+    /// Look at what was learned
+    #[command(subcommand)]
+    Patterns(PatternsCommand),
+}
+
+#[derive(Args)]
+pub struct GenerateFlags {
+    /// Source files or folders [default: the current folder]
+    #[arg(value_name = "PATH")]
+    paths: Vec<Utf8PathBuf>,
+    /// The test framework [default: the one that the package uses]
+    #[arg(long, value_parser = one_of(Framework::ALL.map(|framework| (framework.name(), framework))))]
+    framework: Option<Framework>,
+    /// Fail if a file's tests take fewer of its branches [default: 80, reported but not enforced]
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
+    coverage_target: Option<f64>,
+    /// A hard cap [default: 5, and more where a test takes a new branch or catches a new fault]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    max_tests_per_function: Option<usize>,
+    /// Leave out edge cases, such as empty and missing values
+    #[arg(long)]
+    no_edge_cases: bool,
+    /// Leave out values at and beside the limits that the code compares with
+    #[arg(long)]
+    no_boundary_tests: bool,
+    /// Stop searching a module after this long [default: 120]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    budget: Option<u64>,
+    /// The same seed gives the same tests [default: 0]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<u64>,
+    /// Print the tests that pass the gate, and write no test file
+    #[arg(long)]
+    dry_run: bool,
+    /// Run the code under test unconfined, with made-up input: only for code that can do no harm
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+#[derive(Subcommand)]
+pub enum PatternsCommand {
+    /// List the patterns, most examples first
+    List {
+        /// Show at most N
+        #[arg(long, value_name = "N", default_value = "20")]
+        limit: NonZeroUsize,
+    },
+    /// Show one pattern, with its values and example places
+    Show {
+        /// A pattern's id, or the start of it
+        id: String,
+    },
+    /// Find patterns by meaning or by their words
+    Search {
+        /// What the code or its tests do, such as "parse a date"
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// Show at most N
+        #[arg(long, value_name = "N", default_value = "10")]
+        limit: NonZeroUsize,
+    },
+}
+
+impl GenerateFlags {
+    pub fn options(self, cwd: Utf8PathBuf) -> GenerateOptions {
+        let overrides = Overrides {
+            framework: self.framework,
+            coverage_target: self.coverage_target,
+            max_tests_per_function: self.max_tests_per_function,
+            edge_cases: self.no_edge_cases.then_some(false),
+            boundary_tests: self.no_boundary_tests.then_some(false),
+            seed: self.seed,
+            budget: self.budget,
+        };
+        GenerateOptions { cwd, paths: self.paths, dry_run: self.dry_run, no_sandbox: self.no_sandbox, overrides }
+    }
+}
+
+/// Parses one of these names into its value, and lists them in the help.
+fn one_of<T, const N: usize>(choices: [(&'static str, T); N]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).try_map(move |given| {
+        choices.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or("not one of the choices")
+    })
+}
