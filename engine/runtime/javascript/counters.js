@@ -4,7 +4,11 @@
 (function (/** @type {typeof globalThis & { __precedent?: unknown }} */ realm) {
   if (realm.__precedent) return;
 
+  // Under jest, each read of a global is slow.
+  const { Array, Map, Object, Reflect, Set } = realm;
+
   const MAX_PAIRS = 64;
+  const MAX_ATTEMPTS = 4096;
   const MAX_MEMBERS = 8;
   const MAX_TEXT = 200;
 
@@ -15,15 +19,20 @@
   let fuel = 1 / 0;
   let logging = false;
   /** @type {Map<string, [number | string, number | string]>} */
-  const pairs = new realm.Map();
+  const pairs = new Map();
+  /** @type {Set<unknown>} */
+  const logged = new Set();
+  let attempts = 0;
   /** @type {unknown} */
   let haystack;
-  /** @type {Map<number, number>} */
-  const turns = new realm.Map();
+  /** @type {number[]} */
+  const turns = [];
+  /** An optional chain was cut short below its next `?.`. */
+  let isCut = false;
   /** @type {WeakSet<object>} */
   const raisedObjects = new realm.WeakSet();
   /** @type {Set<unknown>} */
-  const raisedPrimitives = new realm.Set();
+  const raisedPrimitives = new Set();
 
   /**
    * Records a site, and tells whether it is the mutant that is on.
@@ -70,19 +79,25 @@
    */
   function log(left, right) {
     if (!isLoggable(left) || !isLoggable(right)) return;
-    pairs.set([typeof left, left, typeof right, right].join("\0"), [left, right]);
-    logging = pairs.size < MAX_PAIRS;
+    // The second half is kept for new values, which a loop over known ones would crowd out.
+    if (pairs.size < MAX_PAIRS / 2 || !logged.has(left) || !logged.has(right)) {
+      pairs.set(`${typeof left} ${left}\0${typeof right} ${right}`, [left, right]);
+      logged.add(left).add(right);
+    }
+    logging = ++attempts < MAX_ATTEMPTS && pairs.size < MAX_PAIRS;
   }
 
   /**
    * Logs a value against a string or a number, or against the first members or keys of a container.
    * @param {unknown} container
    * @param {unknown} value
+   * @param {boolean} [onlyTables]
    */
-  function logSearch(container, value) {
+  function logSearch(container, value, onlyTables) {
     if (!isObject(container)) return log(container, value);
     if (!isLoggable(value)) return;
     try {
+      if (onlyTables && !isTable(container)) return;
       const members = membersOf(container);
       for (let count = 0; count < MAX_MEMBERS && logging; count++) {
         const next = members.next();
@@ -95,15 +110,22 @@
     }
   }
 
+  /** @param {object} container */
+  function isTable(container) {
+    if (container instanceof Map || container instanceof Set) return true;
+    const prototype = Object.getPrototypeOf(container);
+    return prototype === null || prototype === Object.prototype;
+  }
+
   /**
    * @param {object} container
    * @returns {Iterator<unknown>}
    */
   function membersOf(container) {
-    if (realm.Array.isArray(container)) return realm.Array.prototype.values.call(container);
-    if (container instanceof realm.Set) return realm.Set.prototype.values.call(container);
-    if (container instanceof realm.Map) return realm.Map.prototype.keys.call(container);
-    return realm.Object.keys(container).values();
+    if (Array.isArray(container)) return Array.prototype.values.call(container);
+    if (container instanceof Set) return Set.prototype.values.call(container);
+    if (container instanceof Map) return Map.prototype.keys.call(container);
+    return Object.keys(container).values();
   }
 
   /* eslint-disable eqeqeq -- this applies the operators of the code under test */
@@ -133,6 +155,25 @@
   }
   /* eslint-enable eqeqeq */
 
+  /**
+   * The left side of `?.`.
+   * @param {unknown} value
+   * @param {number} site It is there; the next site is that it is missing.
+   * @param {number} required The mutant that drops the `?`.
+   * @param {number} continues 1 if the chain has a later `?.`.
+   */
+  function optional(value, site, required, continues) {
+    const wasCut = isCut;
+    const missing = value === null || value === void 0;
+    isCut = false;
+    if (!wasCut) {
+      at(missing ? site + 1 : site);
+      if (required && at(required) && missing) throw new realm.TypeError("Cannot read properties of " + value);
+    }
+    isCut = missing && continues === 1;
+    return value;
+  }
+
   const counters = {
     // What the probe calls.
 
@@ -150,8 +191,10 @@
       logging = logComparisons;
       haystack = counters.held = void 0;
       counters.exhausted = false;
+      attempts = 0;
+      isCut = false;
       pairs.clear();
-      turns.clear();
+      logged.clear();
       raisedPrimitives.clear();
     },
 
@@ -164,7 +207,7 @@
     },
 
     comparisons() {
-      return realm.Array.from(pairs.values());
+      return Array.from(pairs.values());
     },
 
     /** @param {unknown} error */
@@ -185,31 +228,26 @@
 
     /** @param {number} site The first of a loop's three: first turn, second turn, no turn. */
     beforeLoop(site) {
-      turns.set(site, 0);
+      turns[site] = 0;
     },
 
     /** @param {number} site */
     turn(site) {
-      const count = turns.get(site) || 0;
-      if (count < 2) turns.set(site, count + 1);
-      at(count === 0 ? site : site + 1);
+      at(turns[site] === 0 ? site : site + 1);
+      turns[site] = 1;
       spend();
     },
 
     /** @param {number} site */
     afterLoop(site) {
-      if (turns.get(site) === 0) at(site + 2);
+      if (turns[site] === 0) at(site + 2);
     },
 
     /**
      * @param {unknown} value
      * @param {number} site The true way; the next site is the false way.
-     * @param {number} toTrue A mutant that forces the outcome.
-     * @param {number} toFalse
      */
-    test(value, site, toTrue, toFalse) {
-      if (toTrue && at(toTrue)) value = true;
-      if (toFalse && at(toFalse)) value = false;
+    test(value, site) {
       at(value ? site : site + 1);
       return !!value;
     },
@@ -221,11 +259,12 @@
      * Whether a logical chain ends at this operand.
      * @param {unknown} value
      * @param {string} operator
-     * @param {number} site It ends here; the next site is that it goes on.
+     * @param {number} site It is truthy or, for `??`, there; the next site is that it is not.
      */
     stops(value, operator, site) {
-      const ends = operator === "&&" ? !value : operator === "||" ? !!value : value !== null && value !== void 0;
-      if (site) at(ends ? site : site + 1);
+      const holds = operator === "??" ? value !== null && value !== void 0 : !!value;
+      if (site) at(holds ? site : site + 1);
+      const ends = holds !== (operator === "&&");
       if (ends) counters.held = value;
       return ends;
     },
@@ -243,17 +282,13 @@
       return operate(left, right, operator);
     },
 
-    /**
-     * @param {unknown} value
-     * @param {number} site
-     * @param {unknown} replacement
-     */
-    pick(value, site, replacement) {
-      return at(site) ? replacement : value;
+    /** @param {unknown} value */
+    untyped(value) {
+      return value;
     },
 
     /**
-     * Inverts a value for the mutant: its truth (`!`), its sign (`-`) or its size (`/`).
+     * Inverts a value for the mutant: its truth (`!`), its sign (`-`) or its size (`1/`).
      * @param {any} value
      * @param {number} site
      * @param {string} operator
@@ -264,21 +299,24 @@
       return operator === "!" ? !value : operator === "-" ? -value : 1 / value;
     },
 
+    optional,
+
     /**
-     * The left side of `?.`.
-     * @param {unknown} value
-     * @param {number} site It is there; the next site is that it is missing.
-     * @param {number} required The mutant that drops the `?`.
+     * The left side of `receiver.method?.()`, bound to its receiver.
+     * @param {unknown} receiver
+     * @param {(receiver: unknown) => unknown} read
+     * @param {number} site
+     * @param {number} required
+     * @param {number} continues
      */
-    optional(value, site, required) {
-      const missing = value === null || value === void 0;
-      at(missing ? site + 1 : site);
-      if (required && at(required) && missing) throw new realm.TypeError("Cannot read properties of " + value);
-      return value;
+    bound(receiver, read, site, required, continues) {
+      const method = optional(read(receiver), site, required, continues);
+      if (typeof method !== "function") return method;
+      return (/** @type {unknown[]} */ ...values) => Reflect.apply(method, receiver, values);
     },
 
     /**
-     * Notes what the next `sought` is looked for in.
+     * Notes what the next `sought` or `key` is looked for in.
      * @param {unknown} value
      */
     within(value) {
@@ -289,6 +327,15 @@
     /** @param {unknown} value */
     sought(value) {
       if (logging) logSearch(haystack, value);
+      return value;
+    },
+
+    /**
+     * Logs a key against those of a map, a set or a plain object.
+     * @param {unknown} value
+     */
+    key(value) {
+      if (logging && isObject(haystack)) logSearch(haystack, value, true);
       return value;
     },
 
@@ -304,5 +351,5 @@
     },
   };
 
-  realm.Object.defineProperty(realm, "__precedent", { value: counters, configurable: true, writable: true });
+  Object.defineProperty(realm, "__precedent", { value: counters, configurable: true, writable: true });
 })(globalThis);

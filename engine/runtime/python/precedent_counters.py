@@ -1,36 +1,24 @@
-"""The counters that an instrumented module calls. Wherever a helper takes an optional site, 0 stands for none."""
+"""The counters that an instrumented module calls. Wherever a helper takes an optional site, 0 stands for none.
+
+Importing this makes two built-in names, `_precedent_` and `_precedent_hits`, so a module's own names stay as they are.
+"""
 
 from __future__ import annotations
 
 import builtins
 import operator
+import sys
+from collections import defaultdict
 from collections.abc import AsyncIterable, Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 _MAX_PAIRS = 64
+_MAX_ATTEMPTS = 512
 _MAX_MEMBERS = 8
 _MAX_TEXT = 200
 _MAX_INT_BITS = 128
 
-_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "is": operator.is_,
-    "is not": operator.is_not,
-    "in": lambda left, right: left in right,
-    "not in": lambda left, right: left not in right,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "//": operator.floordiv,
-    "%": operator.mod,
-}
 _CONTAINERS: tuple[Any, ...] = (dict, list, tuple, set, frozenset, range)
 # Comparing these once more runs none of the user's code.
 _PLAIN = frozenset(map(id, (int, float, bool, str, bytes)))
@@ -40,16 +28,41 @@ class OutOfFuel(BaseException):
     """The case took too many loop turns and function entries."""
 
 
+class _Switch:
+    """The mutant that is on. It is true, and notes that it was asked."""
+
+    was_reached = False
+
+    def __bool__(self) -> bool:
+        self.was_reached = True
+        return True
+
+    def __xor__(self, other: bool) -> bool:
+        self.was_reached = True
+        return not other
+
+
 exhausted = False
 
-_hits: set[int] = set()
-_hit = _hits.add
+# Reading a site records it, and is true only for the mutant that is on. That costs no call of a Python function.
+hits: defaultdict[int, Any] = defaultdict(bool)
+
 _mutant = -1
+_switch = _Switch()
 _fuel: float = float("inf")
 _logging = False
+_attempts = 0
 _pairs: dict[tuple[Any, Any], None] = {}
+_logged: set[Any] = set()
 _haystack: Any = None
 _turning: set[int] = set()
+# The `match` statements that began and entered no case: their first sites, and their numbers of cases.
+_unmatched: list[tuple[int, int]] = []
+
+# These log while the log is open.
+eq: Callable[[Any, Any], Any] = operator.eq
+ne: Callable[[Any, Any], Any] = operator.ne
+lt, le, gt, ge = operator.lt, operator.le, operator.gt, operator.ge
 
 
 # What the probe calls.
@@ -57,17 +70,34 @@ _turning: set[int] = set()
 
 def begin(mutant: int, fuel: float, log_comparisons: bool) -> None:
     """Start a case, with a mutant or -1. Sites that were not yet taken stay."""
-    global _mutant, _fuel, _logging, _haystack, exhausted
-    _mutant, _fuel, _logging, _haystack, exhausted = mutant, fuel, log_comparisons, None, False
+    global _mutant, _fuel, _attempts, _haystack, exhausted
+    _settle()
+    _mutant, _fuel, _attempts, _haystack, exhausted = mutant, fuel, 0, None, False
+    _switch.was_reached = mutant in hits
+    hits[mutant] = _switch
+    _set_logging(log_comparisons)
     _pairs.clear()
+    _logged.clear()
     _turning.clear()
 
 
 def take() -> list[int]:
     """The sites hit since the last call."""
-    taken = list(_hits)
-    _hits.clear()
+    _settle()
+    taken = list(hits)
+    hits.clear()
+    hits[_mutant] = _switch
     return taken
+
+
+def _settle() -> None:
+    """Leave in `hits` exactly the sites that were hit."""
+    hits.pop(_mutant, None)
+    if _switch.was_reached and _mutant >= 0:
+        hits[_mutant] = False
+    _switch.was_reached = False
+    while _unmatched:
+        _miss(*_unmatched.pop())
 
 
 def comparisons() -> list[list[Any]]:
@@ -84,11 +114,44 @@ def _is_loggable(value: Any) -> bool:
     return kind is float or (kind is int and value.bit_length() <= _MAX_INT_BITS)
 
 
+def _set_logging(is_on: bool) -> None:
+    global _logging, eq, ne
+    _logging = is_on
+    eq, ne = (_logged_eq, _logged_ne) if is_on else (operator.eq, operator.ne)
+
+
 def _log(left: Any, right: Any) -> None:
-    global _logging
-    if _logging and _is_loggable(left) and _is_loggable(right):
+    global _attempts
+    if not (_logging and _is_loggable(left) and _is_loggable(right)):
+        return
+    # The second half is kept for new values, which a loop over known ones would crowd out.
+    if len(_pairs) < _MAX_PAIRS // 2 or left not in _logged or right not in _logged:
         _pairs[left, right] = None
-        _logging = len(_pairs) < _MAX_PAIRS
+        _logged.update((left, right))
+    _attempts += 1
+    if _attempts >= _MAX_ATTEMPTS or len(_pairs) >= _MAX_PAIRS:
+        _set_logging(False)
+
+
+def _logged_eq(left: Any, right: Any) -> Any:
+    _log(left, right)
+    return left == right
+
+
+def _logged_ne(left: Any, right: Any) -> Any:
+    _log(left, right)
+    return left != right
+
+
+def is_in(left: Any, right: Any) -> bool:
+    if _logging and _is_loggable(left):
+        for member in _members(right):
+            _log(left, member)
+    return left in right
+
+
+def is_not_in(left: Any, right: Any) -> bool:
+    return not is_in(left, right)
 
 
 def _members(container: Any) -> list[Any]:
@@ -111,7 +174,7 @@ def sought(value: Any) -> Any:
     if _logging and type(_haystack) is str:
         for member in _members(value):
             _log(_haystack, member)
-    elif _logging:
+    elif _logging and _is_loggable(value):
         for member in _members(_haystack):
             _log(value, member)
     return value
@@ -124,20 +187,7 @@ def key(value: Any) -> Any:
     return value
 
 
-def subject(value: Any, *cases: Any) -> Any:
-    if _logging:
-        for case in cases:
-            _log(value, case)
-    return value
-
-
 # Entries, loops and decisions.
-
-
-def at(site: int) -> bool:
-    """Record a site, and tell whether it is the mutant that is on."""
-    _hit(site)
-    return site == _mutant
 
 
 def spend() -> bool:
@@ -151,7 +201,7 @@ def spend() -> bool:
 
 def enter(site: int) -> None:
     global _fuel
-    _hit(site)
+    hits[site] = False
     _fuel -= 1
     if _fuel < 0:
         spend()
@@ -168,9 +218,9 @@ def turns(iterable: Iterable[Any], site: int) -> Iterator[Any]:
 
 
 def _end_loop(site: int, reached: int) -> None:
-    _hit(site + 1)
+    hits[site + 1] = False
     if reached == site:
-        _hit(site + 3)
+        hits[site + 3] = False
 
 
 class AsyncTurns:
@@ -200,98 +250,77 @@ def repeats(goes_on: Any, site: int) -> bool:
     """Run a `while`, whose two sites are: second turn, no turn."""
     if not goes_on:
         if site not in _turning:
-            _hit(site + 1)
+            hits[site + 1] = False
         _turning.discard(site)
         return False
     if site in _turning:
-        _hit(site)
+        hits[site] = False
     _turning.add(site)
     return spend()
 
 
-def test(value: Any, site: int, to_true: int, to_false: int) -> bool:
-    """Take the true way, `site`, or the false way, the next site. Two mutants may force the outcome."""
-    if to_true:
-        _hit(to_true)
-    if to_false:
-        _hit(to_false)
-    if _mutant == to_true or (value and _mutant != to_false):
-        _hit(site)
-        return True
-    _hit(site + 1)
-    return False
-
-
 def stops(value: Any, when: bool, site: int) -> tuple[Any, ...]:
     """Box the operand at which an `and` or an `or` ends, so that its truth is asked only once."""
-    if value:
-        _hit(site)
-        return (value,) if when else ()
-    _hit(site + 1)
-    return () if when else (value,)
+    holds = bool(value)
+    hits[site if holds else site + 1] = False
+    return (value,) if holds is bool(when) else ()
 
 
-def chose(site: int, index: int, count: int) -> None:
-    """Enter a `match`'s case. Each of the `count` cases has two sites: it matched, it did not."""
-    _hits.update(range(site + 1, site + 2 * index, 2))
-    if index < count:
-        _hit(site + 2 * index)
+def subject(value: Any, site: int, count: int, *literals: Any) -> Any:
+    """Begin a `match`. Each of its `count` cases has two sites: it matched, it did not."""
+    _unmatched.append((site, count))
+    if _logging:
+        for literal in literals:
+            _log(value, literal)
+    return value
 
 
-def asserted(holds: bool, site: int) -> bool:
-    if not holds:
-        _hit(site)
-    return holds
+def chose(site: int, index: int) -> None:
+    if _unmatched and _unmatched[-1][0] == site:
+        _unmatched.pop()
+    _miss(site, index)
+    hits[site + 2 * index] = False
+
+
+def _miss(site: int, count: int) -> None:
+    for index in range(count):
+        hits[site + 2 * index + 1] = False
 
 
 # Operators and mutants.
 
 
-def operate(left: Any, right: Any, symbol: str) -> Any:
-    return _OPERATORS[symbol](left, right)
-
-
-def compare(left: Any, right: Any, symbol: str, boundary: int) -> Any:
+def order(left: Any, right: Any, compare: Any, boundary: int) -> Any:
     if _logging:
-        for member in _members(right) if symbol in ("in", "not in") else (right,):
-            _log(left, member)
-    if boundary and id(type(left)) in _PLAIN and id(type(right)) in _PLAIN and left == right:
-        _hit(boundary)
-    return _OPERATORS[symbol](left, right)
+        _log(left, right)
+    if id(type(left)) in _PLAIN and id(type(right)) in _PLAIN and left == right:
+        hits[boundary] = False
+    return compare(left, right)
 
 
 class Link:
     """An operand of a chain such as `a < b <= c`, with the operator after it. Links are joined by `<`."""
 
-    __slots__ = ("boundary", "symbol", "value")
+    __slots__ = ("boundary", "compare", "value")
 
-    def __init__(self, value: Any, symbol: str, boundary: int) -> None:
-        self.value, self.symbol, self.boundary = value, symbol, boundary
+    def __init__(self, value: Any, compare: Any, boundary: int) -> None:
+        self.value, self.compare, self.boundary = value, compare, boundary
 
     def __lt__(self, other: Link) -> Any:
-        return compare(self.value, other.value, self.symbol, self.boundary)
-
-
-def pick(value: Any, site: int, replacement: Any) -> Any:
-    _hit(site)
-    return replacement if site == _mutant else value
+        if self.boundary:
+            return order(self.value, other.value, self.compare, self.boundary)
+        return self.compare(self.value, other.value)
 
 
 def invert(value: Any, site: int, symbol: str) -> Any:
-    """Invert a value for the mutant: its truth (`!`), its sign (`-`) or its size (`/`)."""
-    _hit(site)
-    if site != _mutant:
+    """Invert a value for the mutant: its truth (`not`), its sign (`-`) or its size (`1/`)."""
+    if not hits[site]:
         return value
-    return not value if symbol == "!" else -value if symbol == "-" else 1 / value
+    return not value if symbol == "not" else -value if symbol == "-" else 1 / value
 
 
-def function(original: Any, site: int, replacement: str) -> Any:
-    """Swap one built-in function for another, whatever the module has shadowed."""
-    return getattr(builtins, replacement) if at(site) else original
+def skip_method(receiver: Any, _name: str) -> Any:
+    return lambda *_args, **_keywords: receiver
 
 
-def method(receiver: Any, site: int, name: str, replacement: str) -> Any:
-    """Swap one method for another or, with no replacement, for one that returns its receiver."""
-    if not at(site):
-        return getattr(receiver, name)
-    return getattr(receiver, replacement) if replacement else lambda *_args, **_keywords: receiver
+vars(builtins).update(_precedent_=sys.modules[__name__], _precedent_hits=hits)

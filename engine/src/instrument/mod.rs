@@ -1,5 +1,16 @@
 //! The one rewriter: adds counters, loop fuel, logs of compared values and switchable mutants to a copy of a module.
 
+mod edits;
+mod javascript;
+mod operator;
+mod phrase;
+mod python;
+mod rewrite;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use precedent_corpus::Language;
 use precedent_corpus::syntax::Syntax;
 
 /// An index into `Instrumented::sites`.
@@ -8,6 +19,15 @@ pub type SiteId = u32;
 pub struct Instrumented {
     pub text: String,
     pub sites: Vec<Site>,
+    /// What each mutant stands for, exactly. Its site only holds excerpts, for people.
+    pub patches: BTreeMap<SiteId, Patch>,
+}
+
+/// A change to the original's text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Patch {
+    pub range: Range<usize>,
+    pub text: String,
 }
 
 /// A place that reports when a run reaches it.
@@ -41,8 +61,13 @@ pub enum SiteKind {
     Mutant { original: String, replacement: String },
 }
 
-pub fn instrument(_syntax: &Syntax) -> Instrumented {
-    todo!()
+/// With no mutant on, the copy behaves as the original, and its lines keep their numbers. Site 0 is `Loaded`. What
+/// does not parse is copied as it is, and so is an expression nested more than 100 deep, or 20 in Python.
+pub fn instrument(syntax: &Syntax) -> Instrumented {
+    match syntax.language {
+        Language::JavaScript => javascript::instrument(syntax),
+        Language::Python => python::instrument(syntax),
+    }
 }
 
 /// A script that creates `globalThis.__precedent` if it is missing. Each instrumented module carries it too.
