@@ -41,6 +41,20 @@ impl precedent_index::Monitor for IndexMonitor<'_> {
 #[derive(Debug, Clone, Serialize)]
 #[serde(tag = "event", rename_all_fields = "camelCase")]
 pub enum Event {
-    PatternsLearned { pattern_ids: Vec<String>, confidence: f64 },
-    TestsGenerated { test_ids: Vec<String>, source_files: Vec<Utf8PathBuf>, coverage: f64 },
+    PatternsLearned {
+        pattern_ids: Vec<String>,
+        confidence: f64,
+    },
+    TestsGenerated {
+        test_ids: Vec<String>,
+        source_files: Vec<Utf8PathBuf>,
+        coverage: f64,
+    },
+    /// One stage of a module's way ended, in which the probes ran this many programs.
+    StageCompleted {
+        source_file: Utf8PathBuf,
+        stage: &'static str,
+        seconds: f64,
+        programs: usize,
+    },
 }

@@ -1,7 +1,119 @@
-//! The main job.
+//! The main job: writes the tests that modules are missing. `module.rs` takes one through the stages.
 
-use crate::{GenerateOptions, GenerateReport, Progress, Result};
+mod draft;
+mod gate;
+mod lab;
+mod link;
+mod module;
+mod observe;
+mod placement;
+mod propose;
+mod render;
+mod scene;
+mod search;
+mod select;
+mod summary;
+mod targets;
 
-pub fn generate_tests(_options: &GenerateOptions, _progress: &dyn Progress) -> Result<GenerateReport> {
-    todo!()
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use itertools::Itertools;
+use module::{Outcome, test_module};
+use placement::Placement;
+use precedent_corpus::source::Sources;
+use rayon::prelude::*;
+use targets::{Plan, Target, skip};
+
+use crate::knowledge::Knowledge;
+use crate::learn::Scope;
+use crate::report::{GateResult, Tally};
+use crate::{Error, Event, GenerateOptions, GenerateReport, Progress, Result};
+
+/// Learns first if the store is stale. A module that cannot be tested is reported as skipped, and the others go on.
+pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Result<GenerateReport> {
+    let (workspace, scope) = Scope::discover(&options.cwd, &options.paths)?;
+    let sources = Sources::new(&workspace);
+    let Plan { files, mut kits, skipped } = targets::plan(&sources, &scope, options)?;
+    let knowledge = Knowledge::open(&sources, progress)?;
+    for kit in kits.values_mut() {
+        kit.suites = knowledge.suites(kit.package)?;
+    }
+    let mut report = GenerateReport { skipped, embedder: knowledge.embedder(), ..GenerateReport::default() };
+    let mut placement = Placement::new(&workspace);
+    let mut targets = Vec::new();
+    for file in files {
+        let kit = &kits[&file.package];
+        match kit.suites.iter().find(|suite| suite.is_generated && suite.tests_module.as_ref() == Some(&file.path)) {
+            Some(ours) => report.skipped.push(skip(
+                &file.path,
+                format!("{} was generated for it; delete that file to start again", ours.path),
+                false,
+            )),
+            None => {
+                let test_file = placement.place(&file.path, kit.package, kit.settings.framework, &kit.suites);
+                targets.push(Target { path: file.path.clone(), test_file, kit });
+            }
+        }
+    }
+
+    progress.stage("Writing tests", Some(targets.len() as u64));
+    let finish = |target: &Target| {
+        crate::sandbox::check_interrupt()?;
+        let run = catch_unwind(AssertUnwindSafe(|| test_module(&sources, &knowledge, target, progress)));
+        let mut outcome = run.unwrap_or_else(|_| {
+            Err(Error::Module("Precedent met a fault of its own; please report it with this file".into()))
+        })?;
+        if let Some(test) = outcome.test.as_mut().filter(|_| !options.dry_run) {
+            gate::write_new(&workspace.root.join(&test.test_file), &test.test_code)?;
+            test.written = true;
+        }
+        Ok(outcome)
+    };
+    let outcomes: Vec<_> = targets.par_iter().with_max_len(1).map(finish).inspect(|_| progress.advance(1)).collect();
+    let tried = gather(&mut report, &targets, outcomes)?;
+    if !options.dry_run {
+        knowledge.record_yield(&tried, &report.patterns_used)?;
+    }
+    progress.event(&Event::TestsGenerated {
+        test_ids: report.tests.iter().map(|test| test.id.clone()).collect(),
+        source_files: report.tests.iter().map(|test| test.source_file.clone()).collect(),
+        coverage: report.coverage,
+    });
+    Ok(report)
+}
+
+/// Adds the modules' outcomes up, and gives the patterns that were tried. Trouble with the machine or the input is the
+/// run's own error only where no module got tests.
+fn gather(report: &mut GenerateReport, targets: &[Target], outcomes: Vec<Result<Outcome>>) -> Result<Vec<String>> {
+    crate::sandbox::check_interrupt()?;
+    let (mut tried, mut fatal) = (Vec::new(), None);
+    for (target, outcome) in targets.iter().zip(outcomes) {
+        match outcome {
+            Ok(outcome) => {
+                report.tests.extend(outcome.test);
+                report.findings.extend(outcome.findings);
+                report.skipped.extend(outcome.skipped);
+                tried.extend(outcome.patterns_tried);
+            }
+            Err(error) => {
+                report.skipped.push(skip(&target.path, error.to_string(), true));
+                fatal = fatal.or((!matches!(error, Error::Module(_))).then_some(error));
+            }
+        }
+    }
+    if let Some(error) = fatal.filter(|_| report.tests.is_empty()) {
+        return Err(error);
+    }
+    let total = |part: fn(&GateResult) -> Tally| {
+        let parts = report.tests.iter().map(|test| part(&test.quality_gate_result));
+        parts
+            .fold(Tally::default(), |sum, part| Tally { hit: sum.hit + part.hit, total: sum.total + part.total })
+            .percent()
+    };
+    let with_no_branches = if report.tests.is_empty() { 0.0 } else { 100.0 };
+    (report.coverage, report.mutation_score) =
+        (total(|gate| gate.branches).unwrap_or(with_no_branches), total(|gate| gate.mutants));
+    report.patterns_used = report.tests.iter().flat_map(|test| test.patterns_used.clone()).sorted().dedup().collect();
+    report.skipped.sort_by(|left, right| left.source_file.cmp(&right.source_file));
+    Ok(tried.into_iter().sorted().dedup().collect())
 }

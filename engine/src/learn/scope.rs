@@ -24,10 +24,7 @@ impl Scope {
         let workspace = Workspace::discover(&resolved[0])?;
         let inside = |(path, resolved): (&Utf8PathBuf, &Utf8PathBuf)| {
             resolved.strip_prefix(&workspace.root).map(Utf8PathBuf::from).map_err(|_| {
-                Error::Input(format!(
-                    "{path} is outside the workspace {}; learn it in a run of its own",
-                    workspace.root
-                ))
+                Error::Input(format!("{path} is outside the workspace {}; give it a run of its own", workspace.root))
             })
         };
         let scope = Self(paths.iter().zip(&resolved).map(inside).try_collect()?);
@@ -37,6 +34,11 @@ impl Scope {
 
     pub fn contains(&self, path: &Utf8Path) -> bool {
         self.0.iter().any(|named| path.starts_with(named))
+    }
+
+    /// The files that were named one by one.
+    pub fn files(&self, workspace: &Workspace) -> impl Iterator<Item = &Utf8Path> {
+        self.0.iter().filter(|named| !workspace.root.join(named).is_dir()).map(Utf8PathBuf::as_path)
     }
 
     pub fn is_everything(&self) -> bool {
@@ -59,7 +61,7 @@ fn resolve(cwd: &Utf8Path, path: &Utf8Path) -> Result<Utf8PathBuf> {
             std::io::ErrorKind::NotFound => "does not exist".to_owned(),
             _ => format!("cannot be read ({error})"),
         };
-        Error::Input(format!("{path} {cause}; name a test file or a folder"))
+        Error::Input(format!("{path} {cause}; name a file or a folder that exists"))
     })?;
     if !resolved.is_dir() && Language::of(&resolved).is_none() {
         return Err(precedent_corpus::Error::UnsupportedLanguage { path: path.into() }.into());

@@ -1,0 +1,76 @@
+//! The gate: a file is accepted only after the project's own runner ran its final text green on untouched sources.
+
+use std::io::Write;
+use std::time::Duration;
+
+use camino::Utf8Path;
+
+use super::propose::Types;
+use super::render::{self, Test};
+use super::scene::Scene;
+use crate::runner::{Shadow, Surroundings};
+use crate::{Error, Result};
+
+const RUNS: usize = 4;
+const TIMEOUT: Duration = Duration::from_secs(90);
+
+/// Takes out the tests that fail, and gives the text of the file that passed.
+pub fn gate(
+    scene: &Scene,
+    types: &Types,
+    shadow: &Shadow,
+    surroundings: &Surroundings,
+    tests: &mut Vec<Test>,
+) -> Result<String> {
+    let mut reason = String::new();
+    for _ in 0..RUNS {
+        let file = render::file(scene, types, tests);
+        let run = scene.runner.run_file(shadow, &scene.test_file, &file.text, surroundings, TIMEOUT)?;
+        if let Some(effect) = run.effects.first() {
+            return Err(refusal(&format!("they {effect}")));
+        }
+        if run.green && run.tests.len() >= tests.len() {
+            return Ok(file.text);
+        }
+        let failed: Vec<_> = run.tests.iter().filter(|test| test.failure.is_some()).collect();
+        let (count, mut paths) = (tests.len(), file.paths.iter());
+        tests.retain(|_| paths.next().is_some_and(|path| failed.iter().all(|test| !is_at(&test.path, path))));
+        let first = failed.first().and_then(|test| test.failure.clone());
+        reason = first.or(run.error).unwrap_or_else(|| "the runner did not run them all".into());
+        if tests.is_empty() || tests.len() == count {
+            break;
+        }
+    }
+    Err(refusal(&reason))
+}
+
+/// pytest adds a row's id to its test's name.
+fn is_at(reported: &[String], path: &[String]) -> bool {
+    let is_same = |(reported, own): (&String, &String)| {
+        reported.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
+    };
+    reported.len() == path.len() && reported.iter().zip(path).all(is_same)
+}
+
+fn refusal(reason: &str) -> Error {
+    Error::Module(format!("its tests failed in the project's runner, so none was written: {reason}"))
+}
+
+/// The file appears whole or not at all, and never replaces another.
+pub fn write_new(path: &Utf8Path, text: &str) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        fs_err::create_dir_all(folder)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file = builder.prefix(".precedent-").tempfile_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        file.persist_noclobber(path)?;
+        Ok(())
+    };
+    crate::sandbox::check_interrupt()?;
+    write().map_err(|error| {
+        Error::Module(format!("cannot write {path}: {error}; `--dry-run` shows the tests without writing them"))
+    })
+}

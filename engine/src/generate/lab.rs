@@ -1,0 +1,92 @@
+//! Turns drafts into programs, and runs them on a probe.
+
+use std::time::Instant;
+
+use itertools::Itertools;
+use precedent_corpus::case::{Expr, Step};
+
+use super::draft::{Builder, Draft, awaits};
+use super::link::Needs;
+use super::scene::Scene;
+use crate::Result;
+use crate::runner::{Observation, Outcome, Probe, Program};
+
+/// Programs that share one import of the module, where nothing asks for fewer.
+pub const BATCH: usize = 100;
+
+pub struct Lab {
+    probe: Probe,
+    deadline: Instant,
+    pub programs: usize,
+}
+
+impl Lab {
+    pub fn new(probe: Probe, deadline: Instant) -> Self {
+        Self { probe, deadline, programs: 0 }
+    }
+
+    /// The budget has struck, so only the work that a sound file needs may go on.
+    pub fn is_late(&self) -> bool {
+        Instant::now() > self.deadline
+    }
+
+    pub fn ready(&mut self) -> Result<Observation> {
+        self.probe.ready()
+    }
+
+    pub fn run(&mut self, programs: &[Program]) -> Result<Vec<Observation>> {
+        self.run_slices(&programs.chunks(BATCH).collect_vec())
+    }
+
+    /// Each program on freshly imported modules.
+    pub fn run_alone(&mut self, programs: &[Program]) -> Result<Vec<Observation>> {
+        self.run_slices(&programs.chunks(1).collect_vec())
+    }
+
+    pub fn run_batches(&mut self, batches: &[Vec<Program>]) -> Result<Vec<Vec<Observation>>> {
+        let mut seen = self.run_slices(&batches.iter().map(Vec::as_slice).collect_vec())?.into_iter();
+        Ok(batches.iter().map(|batch| seen.by_ref().take(batch.len()).collect()).collect())
+    }
+
+    fn run_slices(&mut self, batches: &[&[Program]]) -> Result<Vec<Observation>> {
+        let batches = batches.iter().copied().filter(|batch| !batch.is_empty()).collect_vec();
+        self.programs += batches.iter().map(|batch| batch.len()).sum::<usize>();
+        if batches.is_empty() { Ok(Vec::new()) } else { self.probe.run(&batches) }
+    }
+}
+
+/// `None` where the names in the steps cannot all be had at once.
+pub fn program(scene: &Scene, steps: &[Step], before: &[Expr], after: &[Expr]) -> Option<Program> {
+    let needs = Needs::of(scene, steps.iter().flat_map(Step::exprs).chain(before).chain(after), false)?;
+    let is_async = steps.iter().flat_map(Step::exprs).any(awaits);
+    let declarations = needs.declarations.values().map(|text| scene.plain.expr(text));
+    let print = |exprs: &[Expr]| exprs.iter().map(|expr| scene.plain.expr(expr)).collect();
+    (!is_async || scene.can_await()).then(|| Program {
+        steps: declarations.chain(steps.iter().map(|step| scene.plain.step(step))).collect(),
+        imports: needs.imports.into_values().collect(),
+        fixtures: needs.fixtures,
+        is_async,
+        before: print(before),
+        after: print(after),
+        ..Program::default()
+    })
+}
+
+/// Renames the variables that would hide a name which the draft takes from outside.
+pub fn unshadow(scene: &Scene, draft: &mut Draft) -> Option<()> {
+    let exprs = draft.steps.iter().flat_map(Step::exprs).chain(draft.looks.iter().map(|look| &look.actual));
+    let needs = Needs::of(scene, exprs, false)?;
+    for name in draft.variables().filter(|name| needs.has(name)).map(String::from).collect_vec() {
+        let other = Builder::before(draft, 0).free_name(&scene.spell(&format!("my {name}")));
+        draft.rename(&name, &other);
+    }
+    Some(())
+}
+
+/// How many steps of the draft came after the one that threw, if one did.
+pub fn steps_left(program: &Program, seen: &Observation) -> Option<usize> {
+    match seen.outcome {
+        Outcome::Threw { step, .. } => Some(program.steps.len().saturating_sub(step + 1)),
+        _ => None,
+    }
+}

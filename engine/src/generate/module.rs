@@ -1,0 +1,217 @@
+//! Takes one module through the stages: propose, search, observe, select, render and gate.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use itertools::Itertools;
+use precedent_corpus::case::Item;
+use precedent_corpus::case::print::Printer;
+use precedent_corpus::mine::{PatternId, Style};
+use precedent_corpus::source::Sources;
+use precedent_corpus::syntax::Syntax;
+use precedent_corpus::workspace::Role;
+
+use super::gate::gate;
+use super::lab::Lab;
+use super::observe::{Observer, Trial, Writer, attack};
+use super::propose::{Proposer, Subject, Types, by_nearness, subjects};
+use super::scene::Scene;
+use super::search::Search;
+use super::select::{Choice, select};
+use super::targets::Target;
+use super::{link, render, summary};
+use crate::instrument::{SiteKind, instrument};
+use crate::knowledge::Knowledge;
+use crate::report::{Finding, GeneratedTest, Skipped};
+use crate::runner::{Shadow, Surroundings};
+use crate::{Error, Event, Progress, Result};
+
+const PATTERNS_PER_SUBJECT: usize = 5;
+/// Times that the selection may be made again, without what a rehearsal showed to be unsteady.
+const REHEARSALS: usize = 6;
+const GATE_VARIANT: u32 = 2;
+/// More hash seeds, for a module whose results may follow the order of a set.
+const HASH_VARIANTS: [u32; 2] = [3, 4];
+
+pub struct Outcome {
+    pub test: Option<GeneratedTest>,
+    pub findings: Vec<Finding>,
+    pub skipped: Vec<Skipped>,
+    pub patterns_tried: Vec<PatternId>,
+}
+
+pub fn test_module(
+    sources: &Sources,
+    knowledge: &Knowledge,
+    target: &Target,
+    progress: &dyn Progress,
+) -> Result<Outcome> {
+    let (path, kit) = (&target.path, target.kit);
+    let deadline = Instant::now() + kit.settings.budget;
+    let mut lap = (Instant::now(), 0);
+    let mut ended = |stage, programs: usize| {
+        let (since, before) = std::mem::replace(&mut lap, (Instant::now(), programs));
+        let seconds = since.elapsed().as_secs_f64();
+        progress.event(&Event::StageCompleted {
+            source_file: path.clone(),
+            stage,
+            seconds,
+            programs: programs - before,
+        });
+    };
+    let unreadable = |error: precedent_corpus::Error| Error::Module(error.to_string());
+    let syntax = Syntax::read(&sources.workspace.root, path).map_err(unreadable)?;
+    let module = sources.module(path).map_err(unreadable)?;
+    let instrumented = instrument(&syntax);
+    let is_test = |suite: &&precedent_corpus::mine::Suite| {
+        !suite.is_generated && sources.workspace.file(&suite.path).is_some_and(|file| file.role == Role::Test)
+    };
+    let scene = &Scene {
+        sources,
+        settings: &kit.settings,
+        runner: &kit.runner,
+        suites: &kit.suites,
+        style: Style::of_most(kit.suites.iter().filter(is_test).map(|suite| &suite.style)),
+        test_file: target.test_file.clone(),
+        sites: instrumented.sites,
+        plain: Printer::plain(module.language),
+        has_hash_order: builds_sets(&syntax),
+        module,
+    };
+
+    // The runners start while the drafts are prepared.
+    let subject = link::import(scene, "subject", &scene.module_ref(path), &Item::Whole);
+    let start = |shadow: &Shadow, surroundings: &Surroundings| {
+        scene.runner.probe(shadow, &scene.test_file, &subject, surroundings).map(|probe| Lab::new(probe, deadline))
+    };
+    let elsewhere = |variant| Surroundings { variant, decoys: decoys(scene) };
+    let counted = scene.runner.shadow(&[(path, &instrumented.text)])?;
+    let mut lab = start(&counted, &Surroundings::default())?;
+    let variants = std::iter::once(1).chain(HASH_VARIANTS.into_iter().filter(|_| scene.has_hash_order)).collect_vec();
+    let untouched: Vec<_> = variants.iter().map(|_| scene.runner.shadow(&[])).try_collect()?;
+    let others: Vec<_> =
+        variants.iter().zip(&untouched).map(|(variant, shadow)| start(shadow, &elsewhere(*variant))).try_collect()?;
+
+    let (subjects, types, suites) = (subjects(scene), Types::new(scene), by_nearness(scene));
+    let descriptions = subjects.iter().map(|subject| subject.description.clone()).collect_vec();
+    let patterns = knowledge.retrieve(kit.package, path, &descriptions, PATTERNS_PER_SUBJECT)?;
+    let docs = precedent_corpus::mine::doc_examples(sources, path).ok();
+    let suites = docs.iter().map(|docs| (0, docs)).chain(suites).collect_vec();
+    let proposer = Proposer::new(scene, &subjects, &types, &suites.iter().map(|(_, suite)| *suite).collect_vec());
+
+    ended("prepare", 0);
+    let imported = lab.ready()?;
+    ended("start", 0);
+    if let Some(effect) = imported.effects.first() {
+        let hint = effect
+            .allow_line()
+            .map(|line| format!("; if that is safe, add `{line}` to precedent.toml"))
+            .unwrap_or_default();
+        return Err(Error::Module(format!("importing it {effect}{hint}")));
+    }
+    if !imported.sites.iter().any(|&site| scene.site(site).kind == SiteKind::Loaded) {
+        return Err(Error::Module("the runner loads it from somewhere else, such as a build or an installed copy; point the package at its sources".into()));
+    }
+    let mut search = Search::new(scene, proposer, lab);
+    search.run(&suites, &patterns)?;
+    ended("search", search.lab.programs);
+
+    let mut surroundings = elsewhere(GATE_VARIANT);
+    let mut labs = Vec::new();
+    for ((mut lab, variant), shadow) in others.into_iter().zip(variants).zip(&untouched) {
+        // An import may refuse a made-up value of its variable.
+        if !surroundings.decoys.is_empty() && matches!(lab.ready(), Err(Error::Module(_))) {
+            surroundings.decoys.clear();
+            drop(lab);
+            lab = start(shadow, &Surroundings { variant, decoys: Vec::new() })?;
+        }
+        labs.push(lab);
+    }
+    let private = [counted.scratch().into_string(), sources.workspace.root.to_string()];
+    let mut observer = Observer::new(Writer { scene, types: &types, private: &private }, labs);
+    let mut trials = attack(&mut search, &mut observer)?;
+    let programs =
+        |lab: &Lab, observer: &Observer| observer.elsewhere.iter().chain([lab]).map(|lab| lab.programs).sum();
+    ended("observe", programs(&search.lab, &observer));
+    let chosen = choose(scene, &subjects, &mut trials, &mut search.lab, &mut observer)?;
+    let programs = programs(&search.lab, &observer);
+    ended("select", programs);
+    if search.lab.is_late() {
+        progress.warn(&format!(
+            "{path}: the time budget cut the search short, so another run may differ; raise `--budget`"
+        ));
+    }
+    let Search { records, findings, lab, .. } = search;
+    drop((lab, observer));
+
+    let mut tests = render::tests(scene, &trials, &chosen);
+    let text =
+        if tests.is_empty() { None } else { Some(gate(scene, &types, &untouched[0], &surroundings, &mut tests)?) };
+    ended("gate", programs);
+    Ok(Outcome {
+        skipped: summary::untested(scene, &subjects, &records, &trials, &tests),
+        test: text.map(|text| summary::generated(scene, &trials, &tests, &imported.sites, text)),
+        findings: findings.into_values().collect(),
+        patterns_tried: patterns.into_iter().flatten().map(|ranked| ranked.pattern.id).unique().collect(),
+    })
+}
+
+/// Selects until a rehearsal finds nothing unsteady.
+fn choose(
+    scene: &Scene,
+    subjects: &[Subject],
+    trials: &mut [Trial],
+    lab: &mut Lab,
+    observer: &mut Observer,
+) -> Result<Vec<Choice>> {
+    let mut banned = BTreeSet::new();
+    let mut chosen = Vec::new();
+    for round in 0.. {
+        if round < REHEARSALS {
+            chosen = select(scene, subjects, trials, &banned);
+        }
+        let verdicts = observer.rehearse(lab, trials, &chosen)?;
+        if verdicts.iter().all(|failing| *failing == Some(0)) {
+            break;
+        }
+        for (choice, failing) in chosen.iter().zip(&verdicts) {
+            match failing {
+                Some(facts) => trials[choice.trial].forget(*facts),
+                None => drop(banned.insert(choice.trial)),
+            }
+        }
+        let mut verdicts = verdicts.into_iter();
+        chosen.retain(|_| verdicts.next() == Some(Some(0)));
+    }
+    Ok(chosen)
+}
+
+/// The variables that the module and those which it imports read by name.
+fn decoys(scene: &Scene) -> Vec<String> {
+    let modules = scene
+        .sources
+        .reachable_from(&scene.module.path)
+        .into_iter()
+        .filter_map(|path| scene.sources.module(&path).ok());
+    let names = std::iter::once(scene.module.clone()).chain(modules).flat_map(|module| module.env_names.clone());
+    names
+        .filter(|name| !super::propose::is_ambient(name) && !scene.settings.sandbox.env.contains_key(name))
+        .sorted()
+        .dedup()
+        .collect()
+}
+
+fn builds_sets(syntax: &Syntax) -> bool {
+    let mut pending = vec![syntax.root()];
+    while let Some(node) = pending.pop() {
+        let callee =
+            node.child_by_field_name("function").filter(|_| node.kind() == "call").map(|callee| syntax.text_of(callee));
+        if (node.is_named() && ["set", "set_comprehension"].contains(&node.kind()))
+            || matches!(callee, Some("set" | "frozenset"))
+        {
+            return true;
+        }
+        pending.extend(node.named_children(&mut node.walk()));
+    }
+    false
+}

@@ -1,0 +1,147 @@
+//! Turns archived drafts into trials: observes each in full, derives its facts, and keeps those that are steady.
+
+use itertools::Itertools;
+use precedent_corpus::case::{Check, Expr};
+
+use super::Observer;
+use super::derive::{Part, derive};
+use super::fact::{Fact, Role};
+use super::sights::{Sight, name_arguments, relations, sights};
+use super::trial::{Failure, MAX_FACTS, Trial};
+use crate::Result;
+use crate::generate::draft::{Draft, Origin};
+use crate::generate::lab::{Lab, program, steps_left, unshadow};
+use crate::generate::link::Needs;
+use crate::generate::search::Entry;
+use crate::runner::{Detail, Observation, Outcome, Program, Value};
+
+impl Observer<'_> {
+    /// `None` for an entry that shows nothing steady.
+    pub fn examine(&mut self, lab: &mut Lab, entries: &[&Entry]) -> Result<Vec<Option<Trial>>> {
+        let (scene, types) = (self.writer.scene, self.writer.types);
+        let prepare = |entry: &&Entry| {
+            let mut draft = entry.draft.clone();
+            let mut named = name_arguments(scene, types, &mut draft);
+            unshadow(scene, &mut draft);
+            named.retain(|name| draft.value_of(name).is_some());
+            let sights = sights(scene, types, &draft, &entry.held);
+            let before = sights.iter().filter(|sight| sight.is_state).map(|sight| sight.expr.clone()).collect_vec();
+            let after = sights.iter().map(|sight| sight.expr.clone()).collect_vec();
+            let program =
+                Program { detail: Detail::Full, ..program(scene, &draft.steps, &before, &after).unwrap_or_default() };
+            ((draft, named, sights, entry.cost), program)
+        };
+        let (prepared, programs): (Vec<_>, Vec<_>) = entries.iter().map(prepare).unzip();
+        let runs = prepared.into_iter().zip(&programs).zip(lab.run(&programs)?);
+        let mut trials = runs
+            .map(|(((draft, named, sights, cost), program), seen)| {
+                self.trial(draft, named, &sights, cost, program, seen)
+            })
+            .collect_vec();
+        self.keep_steady(lab, &mut trials)?;
+        trials.iter_mut().flatten().for_each(settle_origin);
+        Ok(trials)
+    }
+
+    fn trial(
+        &self,
+        draft: Draft,
+        named: Vec<String>,
+        sights: &[Sight],
+        cost: u32,
+        program: &Program,
+        seen: Observation,
+    ) -> Option<Trial> {
+        let scene = self.writer.scene;
+        let error = match &seen.outcome {
+            Outcome::Completed => None,
+            Outcome::Threw { error, .. }
+                if steps_left(program, &seen) == Some(0) && (error.deliberate || error.injected) =>
+            {
+                Some(Failure::of(&self.writer, error))
+            }
+            _ => return None,
+        };
+        let mut earlier = seen.before.iter();
+        let mut facts = Vec::new();
+        let mut result = None;
+        for (sight, value) in sights.iter().zip(&seen.after) {
+            let before = if sight.is_state { earlier.next() } else { None };
+            let is_result = matches!(&sight.expr, Expr::Var(name) if draft.result() == Some(name));
+            result = result.or(is_result.then_some(value));
+            let is_nothing = is_result && (*value == Value::Undefined || (*value == Value::Null && scene.is_python()));
+            let role = if is_nothing { Role::Nothing } else { sight.role };
+            let mut own = derive(
+                &self.writer,
+                [Part { expr: sight.expr.clone(), value, before, role, cost: sight.cost, depth: 0 }],
+            );
+            if let Some(check) = &sight.check {
+                follow_matcher(&mut own, check);
+            }
+            facts.extend(own);
+        }
+        facts.extend(relations(scene, &draft, result));
+        if let (Some(_), Some(name)) = (&error, draft.result()) {
+            facts.retain(|fact| !fact.probes().any(|probe| probe.uses(name)));
+        }
+        facts.sort_by_key(|fact| (fact.role == Role::Aside, fact.role != Role::Look, fact.cost));
+        let mut needs = Needs::of_steps(scene, &draft.steps, true)?;
+        let can_link = |fact: &Fact| {
+            let exprs = || std::iter::once(&fact.actual).chain(fact.check.exprs());
+            let is_hidden =
+                |expr: &Expr| matches!(expr, Expr::Symbol(symbol) if draft.value_of(&symbol.name).is_some());
+            !exprs().any(|expr| expr.any(&is_hidden)) && exprs().all(|expr| needs.add(scene, expr, true).is_some())
+        };
+        let facts = facts
+            .into_iter()
+            .unique_by(|fact| (fact.actual.clone(), fact.check.clone()))
+            .filter(can_link)
+            .take(MAX_FACTS)
+            .collect();
+        let Observation { sites, action_sites, touched, effects, .. } = seen;
+        effects.is_empty().then(|| Trial {
+            draft,
+            named,
+            sites,
+            action_sites,
+            touched,
+            error,
+            facts,
+            kills: Default::default(),
+            cost,
+        })
+    }
+}
+
+/// Of the facts about something that the team looked at, the one closest to its matcher stays a look.
+fn follow_matcher(facts: &mut [Fact], team: &Check) {
+    let is_alike = |fact: &Fact| std::mem::discriminant(&fact.check) == std::mem::discriminant(team);
+    let chosen = (0..facts.len()).min_by_key(|&at| (!is_alike(&facts[at]), facts[at].cost));
+    for (at, fact) in facts.iter_mut().enumerate() {
+        match (&fact.check, team) {
+            _ if Some(at) != chosen && fact.role == Role::Look => fact.role = Role::Result,
+            (Check::Equal(expected) | Check::Same(expected), Check::StrictEqual(_)) => {
+                fact.check = Check::StrictEqual(expected.clone())
+            }
+            (Check::Same(expected), Check::Equal(_)) if !matches!(expected, Expr::Null | Expr::Bool(_)) => {
+                fact.check = Check::Equal(expected.clone())
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A trial follows its pattern only if it ends as the pattern's examples do.
+fn settle_origin(trial: &mut Trial) {
+    let expects_error = trial.draft.looks.iter().any(|look| matches!(look.check, Check::Throws { .. }));
+    let reads_fields = trial.draft.looks.iter().any(|look| look.actual.any(&|expr| matches!(expr, Expr::Hole(_))));
+    let has_look = trial
+        .facts
+        .iter()
+        .any(|fact| fact.role == Role::Look || (reads_fields && matches!(fact.actual, Expr::Member(..))));
+    let follows = if trial.error.is_some() { expects_error } else { !expects_error && has_look };
+    if !follows && matches!(trial.draft.origin, Origin::Pattern { .. }) {
+        trial.draft.origin = Origin::Search;
+        trial.facts.iter_mut().filter(|fact| fact.role == Role::Look).for_each(|fact| fact.role = Role::Result);
+    }
+}

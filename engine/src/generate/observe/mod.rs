@@ -1,0 +1,34 @@
+//! Observes what drafts really do, and which of those facts are steady and catch faults.
+
+mod attack;
+mod derive;
+mod examine;
+mod fact;
+mod literal;
+mod sights;
+mod steady;
+mod trial;
+
+use std::collections::HashSet;
+
+pub use attack::attack;
+pub use fact::{Fact, Role};
+pub use literal::Writer;
+pub use trial::{Facts, Failure, Trial, is_regex_syntax, members};
+
+use super::lab::Lab;
+
+pub struct Observer<'a> {
+    writer: Writer<'a>,
+    /// Probes on the untouched module, each in other surroundings. There is at least one.
+    pub elsewhere: Vec<Lab>,
+    second_chances: usize,
+    /// The tests that have been run alone: each trial, with how many facts it had, and which were chosen.
+    rehearsed: HashSet<(usize, usize, Facts)>,
+}
+
+impl<'a> Observer<'a> {
+    pub fn new(writer: Writer<'a>, elsewhere: Vec<Lab>) -> Self {
+        Self { writer, elsewhere, second_chances: steady::SECOND_CHANCES, rehearsed: HashSet::new() }
+    }
+}

@@ -1,0 +1,136 @@
+//! A trial: a draft with its expected outcome, the facts that could be asserted, and the faults that these catch.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use precedent_corpus::case::Expr;
+
+use super::fact::Fact;
+use super::literal::Writer;
+use crate::generate::draft::Draft;
+use crate::generate::lab::{program, steps_left};
+use crate::generate::scene::Scene;
+use crate::instrument::SiteId;
+use crate::runner::{Detail, Observation, Outcome, Program, Thrown, Touch};
+
+/// A set of a trial's facts, a bit for each.
+pub type Facts = u64;
+pub const MAX_FACTS: usize = 40;
+const MAX_MESSAGE: usize = 80;
+/// A part of a message that is shorter says too little to stand for it.
+const MIN_MESSAGE: usize = 10;
+
+#[derive(Debug, Clone)]
+pub struct Trial {
+    pub draft: Draft,
+    /// The variables that were added only to be looked at.
+    pub named: Vec<String>,
+    pub sites: Vec<SiteId>,
+    pub action_sites: Vec<SiteId>,
+    pub touched: Vec<Touch>,
+    pub error: Option<Failure>,
+    /// The most telling first.
+    pub facts: Vec<Fact>,
+    /// For each mutant that it catches, the facts that fail; none where the action itself ends otherwise.
+    pub kills: BTreeMap<SiteId, Facts>,
+    pub cost: u32,
+}
+
+/// The error that an action is expected to raise.
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub class_name: String,
+    pub class: Option<Expr>,
+    /// A part of the message.
+    pub message: Option<String>,
+    pub is_injected: bool,
+}
+
+impl Failure {
+    pub fn of(writer: &Writer, error: &Thrown) -> Self {
+        let line = error.message.as_deref().and_then(|message| message.lines().find(|line| !line.trim().is_empty()));
+        let message = line.map(|line| telling_part(writer, line)).filter(|part| !part.is_empty()).map(String::from);
+        Self {
+            class_name: error.class.name.clone(),
+            class: writer.class(&error.class),
+            message,
+            is_injected: error.injected,
+        }
+    }
+
+    /// As the rendered assertion would judge: JavaScript's checks the message or the class, Python's both.
+    fn matches(&self, error: &Thrown, is_python: bool) -> bool {
+        let has_class = self.class.is_none() || error.class.name == self.class_name;
+        match &self.message {
+            Some(part) => {
+                error.message.as_ref().is_some_and(|message| message.contains(part)) && (has_class || !is_python)
+            }
+            None => has_class,
+        }
+    }
+}
+
+/// The start of a line, up to what differs between runs. In Python, a stretch that needs no escapes is preferred.
+fn telling_part<'l>(writer: &Writer, line: &'l str) -> &'l str {
+    let unsteady = writer.private.iter().map(String::as_str).chain([" at 0x"]).filter_map(|private| line.find(private));
+    let end =
+        unsteady.chain(line.char_indices().nth(MAX_MESSAGE).map(|(at, _)| line[..at].rfind(' ').unwrap_or(at))).min();
+    let part = end.map_or(line, |end| line[..end].trim_end_matches(|c: char| !c.is_alphanumeric()));
+    let plain = part.split(is_regex_syntax).rev().max_by_key(|stretch| stretch.len()).unwrap_or_default().trim();
+    if writer.scene.is_python() && plain.len() >= MIN_MESSAGE { plain } else { part }
+}
+
+pub fn is_regex_syntax(c: char) -> bool {
+    "\\.^$*+?()[]{}|".contains(c)
+}
+
+pub fn members(facts: Facts) -> impl Iterator<Item = usize> {
+    (0..MAX_FACTS).filter(move |at| facts >> at & 1 == 1)
+}
+
+impl Trial {
+    pub fn all_facts(&self) -> Facts {
+        (1 << self.facts.len()) - 1
+    }
+
+    pub fn reaches(&self, site: SiteId) -> bool {
+        self.sites.binary_search(&site).is_ok()
+    }
+
+    /// The program that judges some of the facts.
+    pub fn program(&self, scene: &Scene, facts: Facts) -> Program {
+        let probes = members(facts).flat_map(|at| self.facts[at].probes()).cloned().collect_vec();
+        Program { detail: Detail::Full, ..program(scene, &self.draft.steps, &[], &probes).unwrap_or_default() }
+    }
+
+    /// Which of `facts` fail in a run of their program. `None` where the action did not end as expected.
+    pub fn failing(&self, scene: &Scene, facts: Facts, program: &Program, seen: &Observation) -> Option<Facts> {
+        let ends_alike = match (&seen.outcome, &self.error) {
+            (Outcome::Completed, None) => !program.steps.is_empty(),
+            (Outcome::Threw { error, .. }, Some(expected)) => {
+                steps_left(program, seen) == Some(0) && expected.matches(error, scene.is_python())
+            }
+            _ => false,
+        };
+        let mut values = seen.after.iter();
+        ends_alike.then(|| {
+            members(facts).filter(|&at| !self.facts[at].holds(&mut values, scene.is_python())).map(|at| 1 << at).sum()
+        })
+    }
+
+    /// Takes facts out, and with them the faults that only they caught.
+    pub fn forget(&mut self, facts: Facts) {
+        let kept = members(self.all_facts() & !facts).collect_vec();
+        self.facts = kept.iter().map(|&at| self.facts[at].clone()).collect();
+        self.kills.retain(|_, failing| {
+            let is_by_outcome = *failing == 0;
+            *failing =
+                kept.iter().enumerate().filter(|(_, old)| *failing >> **old & 1 == 1).map(|(new, _)| 1 << new).sum();
+            is_by_outcome || *failing != 0
+        });
+    }
+
+    pub fn asserts_something(&self) -> bool {
+        self.error.is_some() || !self.facts.is_empty()
+    }
+}

@@ -1,0 +1,97 @@
+//! Uses what the code compared: where one side came from an input, the other side is put in its place.
+
+use itertools::Itertools;
+use precedent_corpus::case::{Expr, Float};
+
+use super::literals::tokens;
+use super::{Proposer, slots};
+use crate::generate::draft::Draft;
+use crate::runner::{Compared, Value};
+
+const DRAFTS_PER_RUN: usize = 24;
+const MAX_LENGTH: i64 = 12;
+const MAX_CONSTANTS: usize = 2000;
+
+impl Proposer<'_> {
+    pub fn meet_comparisons(&mut self, draft: &Draft, compared: &[Compared]) -> Vec<Draft> {
+        let pairs = compared.iter().flat_map(|pair| [(&pair.left, &pair.right), (&pair.right, &pair.left)]);
+        let pairs = pairs.filter(|(own, other)| own != other || matches!(own, Value::Int(_))).unique().collect_vec();
+        for (value, _) in &pairs {
+            match value {
+                Value::Text(text) if text.len() <= 24 && self.pools.constants.len() < MAX_CONSTANTS => {
+                    self.pools.constants.insert(Expr::text(text));
+                }
+                _ => {}
+            }
+        }
+        let mut changes = Vec::new();
+        for slot in slots::inputs(&draft.steps) {
+            let value = slot.get(&draft.steps);
+            let replacements = pairs.iter().flat_map(|(own, other)| replacements(value, own, other)).unique();
+            changes.extend(replacements.filter(|other| other != value).map(|other| (slot.clone(), other)));
+        }
+        self.rng.shuffle(&mut changes);
+        let fitting = changes.into_iter().filter(|(slot, value)| {
+            let want = self.types.want(&draft.steps, slot);
+            !want.is_declared || self.types.fits(value, &want.ty)
+        });
+        fitting.take(DRAFTS_PER_RUN).map(|(slot, value)| slot.with(draft, value)).collect()
+    }
+}
+
+/// What could stand for `input`, if it is where `own` came from.
+fn replacements(input: &Expr, own: &Value, other: &Value) -> Vec<Expr> {
+    let around = |number: i64| [number, number.saturating_add(1), number.saturating_sub(1)];
+    let lengths = |number: i64| {
+        around(number).into_iter().filter(|length| (0..=MAX_LENGTH).contains(length)).map(|length| length as usize)
+    };
+    match (input, own, other) {
+        (Expr::Int(input), Value::Int(own), Value::Int(other)) if input == own => around(*other).map(Expr::Int).into(),
+        (Expr::Int(input), Value::Int(own), Value::Float(other)) if input == own => vec![Expr::Float(*other)],
+        (Expr::Float(input), Value::Float(own), Value::Int(other)) if input == own => {
+            around(*other).map(Expr::Int).into()
+        }
+        (Expr::Float(input), Value::Float(own), Value::Float(Float(other))) if input == own => {
+            vec![Expr::Float(Float(*other))]
+        }
+        (Expr::Int(input), Value::Int(own), Value::Text(other)) if input == own => vec![Expr::text(other)],
+        (Expr::Text(input), Value::Text(own), Value::Text(other)) if input.eq_ignore_ascii_case(own) => {
+            vec![Expr::text(other), Expr::Text(format!("{other}{input}")), Expr::Text(format!("{input}{other}"))]
+        }
+        (Expr::Text(input), Value::Text(own), Value::Text(other)) => replace_tokens(input, own, other),
+        (Expr::Text(input), Value::Int(own), Value::Int(other)) if input.chars().count() as i64 == *own => {
+            lengths(*other)
+                .map(|length| Expr::Text(input.chars().chain(std::iter::repeat('a')).take(length).collect()))
+                .collect()
+        }
+        (Expr::Text(input), Value::Int(own), Value::Int(other)) => {
+            replace_tokens(input, &own.to_string(), &other.to_string())
+        }
+        (Expr::Seq(kind, items), Value::Int(own), Value::Int(other)) if items.len() as i64 == *own => lengths(*other)
+            .map(|length| Expr::Seq(*kind, items.iter().cycle().take(length).cloned().collect()))
+            .collect(),
+        (Expr::Map(entries), Value::Text(own), Value::Text(other)) => {
+            let at = entries.iter().position(|(key, _)| *key == Expr::text(own));
+            let renamed = at.filter(|_| entries.iter().all(|(key, _)| *key != Expr::text(other))).map(|at| {
+                let mut entries = entries.clone();
+                entries[at].0 = Expr::text(other);
+                Expr::Map(entries)
+            });
+            renamed.into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn replace_tokens(input: &str, own: &str, other: &str) -> Vec<Expr> {
+    if own.trim().is_empty() || own.len() > input.len() {
+        return Vec::new();
+    }
+    let (parts, sought) = (tokens(input), tokens(own));
+    let matches = |window: &[&str]| window.iter().zip(&sought).all(|(left, right)| left.eq_ignore_ascii_case(right));
+    let found = parts.windows(sought.len()).position(matches);
+    found
+        .map(|at| Expr::Text([parts[..at].concat(), other.into(), parts[at + sought.len()..].concat()].concat()))
+        .into_iter()
+        .collect()
+}

@@ -1,0 +1,198 @@
+//! Puts what a draft takes from its surroundings under the test's control: variables, timers and files.
+
+use precedent_corpus::case::{Arg, Expr, Step};
+use precedent_corpus::source::Type;
+use precedent_corpus::workspace::Framework;
+
+use super::doubles::mocking_library;
+use super::types::Want;
+use super::{Proposer, plausible};
+use crate::generate::draft::{Builder, Draft, code};
+use crate::generate::scene::{Scene, fixture};
+use crate::runner::Touch;
+
+/// Variables that the runner or the platform sets for every test.
+const AMBIENT: &str =
+    "NODE_ENV TZ PATH TMPDIR TEMP TMP HOME LANG LC_ALL LC_CTYPE LC_MESSAGES LANGUAGE PYTEST_CURRENT_TEST";
+/// The last names of the calls that remove files.
+const REMOVING: &str =
+    "rmtree remove unlink rmdir removedirs rm rmSync unlinkSync rmdirSync removeSync rimraf rename move";
+const FILE_CALLS: &str = "open exists isdir isfile is_dir is_file listdir scandir walk glob iterdir read_text write_text makedirs mkdir \
+    read_bytes write_bytes copyfile copytree copymode rmtree stat";
+
+pub enum Control {
+    Unneeded,
+    /// Run this one in its place.
+    Needed(Box<Draft>),
+    Impossible,
+}
+
+/// Whether a draft that touched these things would be safe and steady as a test.
+pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
+    let mut added = Vec::new();
+    for touch in touched {
+        match touch {
+            Touch::Home => return Control::Impossible,
+            // It found nothing to remove here, but might on another machine.
+            Touch::MissingPath(_) if calls_any(scene, REMOVING) => return Control::Impossible,
+            Touch::Env(name) if is_ambient(name) || sets_variable(draft, name) => {}
+            Touch::Env(name) => added.extend(set_variable(scene, name, None)),
+            Touch::Pending if uses_fake_timers(&draft.steps) => {}
+            Touch::Pending if matches!(scene.framework(), Framework::Mocha | Framework::Pytest) => {
+                match fake_timers(scene) {
+                    Some(step) => added.push(step),
+                    None => return Control::Impossible,
+                }
+            }
+            _ => {}
+        }
+    }
+    if added.is_empty() {
+        return Control::Unneeded;
+    }
+    let mut draft = draft.clone();
+    draft.steps.splice(0..0, added);
+    Control::Needed(Box::new(draft))
+}
+
+pub fn is_ambient(variable: &str) -> bool {
+    plausible::has(AMBIENT, variable)
+}
+
+fn calls_any(scene: &Scene, names: &str) -> bool {
+    let mut calls = scene.functions().flat_map(|(_, function)| &function.calls);
+    calls.any(|call| plausible::has(names, call.rsplit('.').next().unwrap_or(call)))
+}
+
+fn calls_method(steps: &[Step], holds: impl Fn(&str, &[Arg]) -> bool) -> bool {
+    let is_call = |expr: &Expr| matches!(expr, Expr::Call(callee, args) if matches!(&**callee, Expr::Member(_, method) if holds(method, args)));
+    steps.iter().flat_map(Step::exprs).any(|expr| expr.any(&is_call))
+}
+
+fn sets_variable(draft: &Draft, name: &str) -> bool {
+    let name = Expr::text(name);
+    calls_method(&draft.steps, |method, args| {
+        plausible::has("setenv delenv stubEnv", method) && args.first().is_some_and(|arg| arg.value == name)
+    })
+}
+
+/// `None` where the framework has no way that undoes itself. What depends on the variable then goes unasserted.
+fn set_variable(scene: &Scene, name: &str, value: Option<Expr>) -> Option<Step> {
+    let name = Expr::text(name);
+    Some(Step::Do(match (scene.framework(), value) {
+        (Framework::Pytest, Some(value)) => fixture("monkeypatch").member("setenv").call([name, value]),
+        (Framework::Pytest, None) => {
+            let quietly = Arg { keyword: Some("raising".into()), value: Expr::Bool(false) };
+            Expr::Call(Box::new(fixture("monkeypatch").member("delenv")), vec![name.into(), quietly])
+        }
+        (Framework::Vitest, value) => {
+            Expr::global("vi").member("stubEnv").call([name, value.unwrap_or(Expr::text(""))])
+        }
+        _ => return None,
+    }))
+}
+
+pub fn uses_fake_timers(steps: &[Step]) -> bool {
+    calls_method(steps, |method, _| method == "useFakeTimers")
+}
+
+fn fake_timers(scene: &Scene) -> Option<Step> {
+    let now =
+        Expr::Map(vec![(Expr::text("now"), Expr::global("Date").construct([Expr::text("2024-03-15T12:00:00Z")]))]);
+    let call = mocking_library(scene)?.member("useFakeTimers").call([now]);
+    Some(if scene.framework() == Framework::Mocha { Step::bind("clock", call) } else { Step::Do(call) })
+}
+
+impl Proposer<'_> {
+    /// Stops the clock, or moves it on where it is stopped.
+    pub(super) fn drive_timers(&mut self, draft: &mut Draft) -> Option<()> {
+        if !uses_fake_timers(&draft.steps) {
+            draft.steps.insert(0, fake_timers(self.scene).filter(|_| draft.value_of("clock").is_none())?);
+            if self.chance(40) {
+                return Some(());
+            }
+        }
+        let delay = if self.chance(50) { self.number(false) } else { Expr::Int(1000) };
+        let (clock, method) = match self.scene.framework() {
+            Framework::Mocha => (Expr::var("clock"), "tickAsync"),
+            _ => (mocking_library(self.scene)?, "advanceTimersByTimeAsync"),
+        };
+        let at = self.rng.usize(draft.steps.len() - 1..=draft.steps.len());
+        draft.steps.insert(at.max(2), Step::Do(clock.member(method).call([delay]).awaited()));
+        Some(())
+    }
+
+    /// Gives one of the variables that the module reads a value.
+    pub(super) fn vary_variable(&mut self, draft: &mut Draft) -> Option<()> {
+        let name = self.rng.choice(&self.scene.module.env_names)?;
+        let mut builder = Builder::before(draft, 0);
+        let want = Want { name: name.clone(), ty: Type::Text, ..Want::default() };
+        let value = self.scratch_path(&mut builder, &want, true).unwrap_or_else(|| Expr::Text(self.text(&want)));
+        builder.steps.push(set_variable(self.scene, name, Some(value))?);
+        let is_about_it = |step: &Step| sets_variable(&Draft { steps: vec![step.clone()], ..Draft::default() }, name);
+        draft.steps.retain(|step| !is_about_it(step));
+        builder.insert(draft);
+        Some(())
+    }
+
+    /// A file or a folder in the test's temporary folder, for a parameter that is named like a path.
+    pub(super) fn scratch_path(&mut self, builder: &mut Builder, want: &Want, as_text: bool) -> Option<Expr> {
+        let is_folder = plausible::path_kind(&want.name).or((!as_text).then_some(false))?;
+        if !self.scene.is_python() || !calls_any(self.scene, FILE_CALLS) || !self.chance(60) {
+            return None;
+        }
+        let mut path = fixture("tmp_path");
+        if !is_folder || self.chance(60) {
+            let name = Expr::Text(self.file_name(if is_folder { "folder" } else { "file" }));
+            path = builder.bind(&self.scene.spell(&want.name), code("§ / §", [path, name]));
+            if !self.dares(15) {
+                self.lay_out(builder, &path, is_folder);
+            }
+        }
+        Some(if as_text { Expr::global("str").call([path]) } else { path })
+    }
+
+    /// Adds a file or a folder to a folder that the draft made.
+    pub(super) fn add_file(&mut self, draft: &mut Draft) -> Option<()> {
+        let made = draft.steps.iter().enumerate().filter_map(|(at, step)| match step {
+            Step::Do(Expr::Call(callee, _)) => match &**callee {
+                Expr::Member(folder, method) if method == "mkdir" => Some((at + 1, (**folder).clone())),
+                _ => None,
+            },
+            _ => None,
+        });
+        let mut folders: Vec<_> = made.collect();
+        let root = fixture("tmp_path");
+        if draft.steps.iter().flat_map(Step::exprs).any(|expr| expr.any(&|expr| *expr == root)) {
+            folders.push((0, root));
+        }
+        let (at, folder) = self.rng.choice(folders)?;
+        let mut builder = Builder::before(draft, at);
+        let is_folder = self.chance(40);
+        let name = Expr::Text(self.file_name(if is_folder { "folder" } else { "file" }));
+        self.lay_out(&mut builder, &code("§ / §", [folder, name]), is_folder);
+        builder.insert(draft);
+        Some(())
+    }
+
+    fn file_name(&mut self, kind: &str) -> String {
+        let text = self.text(&Want { name: kind.into(), ..Want::default() });
+        let name = text.rsplit('/').next().unwrap_or_default();
+        if name.trim_matches('.').is_empty() || name.len() > 40 { "data".into() } else { name.into() }
+    }
+
+    fn lay_out(&mut self, builder: &mut Builder, path: &Expr, is_folder: bool) {
+        let content = match self.rng.u32(..6) {
+            0 => "{\"name\": \"demo\"}".into(),
+            1 => "name: demo\n".into(),
+            2 => "#!/bin/sh\n".into(),
+            _ => self.text(&Want { name: "content".into(), ..Want::default() }),
+        };
+        let path = path.clone();
+        builder.steps.push(Step::Do(if is_folder {
+            path.member("mkdir").call([])
+        } else {
+            path.member("write_text").call([Expr::Text(content)])
+        }));
+    }
+}

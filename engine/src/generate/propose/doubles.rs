@@ -1,0 +1,158 @@
+//! Makes callbacks, as plain functions or as the framework's own spies.
+
+use itertools::Itertools;
+use precedent_corpus::case::{Arg, Expr, Item, Piece, Provider};
+use precedent_corpus::source::{Param, Type};
+use precedent_corpus::workspace::Framework;
+
+use super::Proposer;
+use super::types::Want;
+use crate::generate::draft::{Builder, code};
+use crate::generate::scene::{Scene, external, is_identifier, named};
+
+impl Proposer<'_> {
+    pub(super) fn callback(
+        &mut self,
+        builder: &mut Builder,
+        want: &Want,
+        params: &[Param],
+        returns: &Type,
+        depth: usize,
+    ) -> Expr {
+        let is_python = self.scene.is_python();
+        let (is_async, returns) = match self.types.expand(returns) {
+            Type::Promise(value) => (true, *value),
+            returns => (false, returns),
+        };
+        if self.dares(8) {
+            return failing(self.scene, is_async);
+        }
+        let has_result = returns != Type::Undefined && (returns != Type::Unknown || self.chance(50));
+        let names = (0..params.len().min(3)).map(|at| parameter_name(params, at)).collect_vec();
+        let lambda = |params: &[String], body| Expr::Lambda { params: params.to_vec(), body: Box::new(body), is_async };
+        let is_function = |param: &Param| matches!(self.types.expand(&param.declared), Type::Function { .. });
+        if let Some(at) = params.iter().take(3).position(is_function).filter(|_| self.chance(35)) {
+            return lambda(&names[..=at], Expr::verbatim(&names[at]).call([]));
+        }
+        let may_echo = params.first().is_some_and(|first| returns == Type::Unknown || first.declared == returns);
+        if has_result && may_echo && !(is_python && is_async) && self.chance(25) {
+            return lambda(&names[..if is_python { names.len() } else { 1 }], Expr::verbatim(&names[0]));
+        }
+        let result = has_result.then(|| self.value(builder, &want.part("value", &returns), depth + 1));
+        if is_python {
+            let args = result.map(|value| Arg { keyword: Some("return_value".into()), value });
+            return Expr::Call(
+                Box::new(named("unittest.mock", if is_async { "AsyncMock" } else { "Mock" })),
+                args.into_iter().collect(),
+            );
+        }
+        let body = if is_async { Some(result.unwrap_or(Expr::Undefined)) } else { result };
+        match (body.map(|body| lambda(&[], body)), spy_maker(self.scene)) {
+            (Some(function), _) if depth > 1 || self.chance(25) => function,
+            (function, Some(spy)) => spy.call(function),
+            (function, None) => function.unwrap_or_else(|| code("() => {}", [])),
+        }
+    }
+}
+
+fn parameter_name(params: &[Param], at: usize) -> String {
+    let name = &params[at].name;
+    let is_usable = is_identifier(name) && !params[..at].iter().any(|other| other.name == *name);
+    if is_usable { name.clone() } else { ["item", "second", "third"][at].into() }
+}
+
+/// A callback that throws.
+fn failing(scene: &Scene, is_async: bool) -> Expr {
+    if scene.is_python() {
+        let error =
+            Arg { keyword: Some("side_effect".into()), value: Expr::global("RuntimeError").call([Expr::text("boom")]) };
+        return Expr::Call(Box::new(named("unittest.mock", if is_async { "AsyncMock" } else { "Mock" })), vec![error]);
+    }
+    let error = Expr::global("Error").construct([Expr::text("boom")]);
+    if is_async {
+        let body = Box::new(Expr::global("Promise").member("reject").call([error]));
+        return Expr::Lambda { params: Vec::new(), body, is_async: false };
+    }
+    block_function(scene, false, [code("throw §", [error])])
+}
+
+/// `() => { … }` around statements.
+pub fn block_function(scene: &Scene, is_async: bool, statements: impl IntoIterator<Item = Expr>) -> Expr {
+    let indent = scene.style.indent.as_deref().unwrap_or("  ");
+    let end = if scene.style.semicolons == Some(false) { "" } else { ";" };
+    let mut pieces = vec![Piece::Text(if is_async { "async () => {" } else { "() => {" }.into())];
+    for statement in statements {
+        pieces.push(Piece::Text(format!("\n{indent}")));
+        match statement {
+            Expr::Code { pieces: own, .. } => pieces.extend(own),
+            other => pieces.push(Piece::Expr(other)),
+        }
+        pieces.push(Piece::Text(end.into()));
+    }
+    pieces.push(Piece::Text("\n}".into()));
+    Expr::Code { pieces, atomic: false }
+}
+
+/// `vi`, `jest` or `sinon`.
+pub fn mocking_library(scene: &Scene) -> Option<Expr> {
+    match scene.framework() {
+        Framework::Vitest => Some(Expr::global("vi")),
+        Framework::Jest => Some(Expr::global("jest")),
+        Framework::Mocha if scene.runner.has("sinon") => {
+            let is_required = crate::generate::link::requires(scene);
+            Some(external("sinon", "sinon", if is_required { Item::Whole } else { Item::Default }))
+        }
+        Framework::Mocha | Framework::Pytest => None,
+    }
+}
+
+fn spy_maker(scene: &Scene) -> Option<Expr> {
+    Some(mocking_library(scene)?.member(if scene.framework() == Framework::Mocha { "spy" } else { "fn" }))
+}
+
+pub fn is_spy(expr: &Expr) -> bool {
+    let Expr::Call(callee, _) = expr.untyped() else { return false };
+    match callee.untyped() {
+        Expr::Symbol(symbol) => symbol.name.ends_with("Mock") && symbol.provider != Provider::Global,
+        Expr::Member(object, method) => match &**object {
+            Expr::Symbol(symbol) => {
+                ["vi", "jest", "sinon", "mock", "mocker"].contains(&symbol.name.as_str())
+                    && ["fn", "spy", "stub", "fake", "spyOn", "Mock", "MagicMock", "patch"].contains(&method.as_str())
+            }
+            configured => is_spy(configured),
+        },
+        _ => false,
+    }
+}
+
+/// The paths from `holder` to the spies among the members of its value.
+pub fn spies_in(holder: &Expr, value: &Expr, is_python: bool) -> Vec<Expr> {
+    let members = match value.untyped() {
+        Expr::Map(entries) => {
+            let path = |key: &Expr| match key {
+                Expr::Text(name) if !is_python => holder.clone().member(name),
+                key => holder.clone().index(key.clone()),
+            };
+            entries.iter().map(|(key, value)| (path(key), value)).collect_vec()
+        }
+        Expr::Call(callee, args) if **callee == named("types", "SimpleNamespace") => {
+            args.iter().filter_map(|arg| Some((holder.clone().member(arg.keyword.as_ref()?), &arg.value))).collect()
+        }
+        _ => Vec::new(),
+    };
+    members
+        .into_iter()
+        .flat_map(|(path, value)| if is_spy(value) { vec![path] } else { spies_in(&path, value, is_python) })
+        .collect()
+}
+
+/// An argument of one of a spy's calls.
+pub fn spied_argument(scene: &Scene, spy: &Expr, call: usize, position: usize) -> Expr {
+    let (spy, call) = (spy.clone(), Expr::Int(call as i64));
+    let args = match scene.framework() {
+        Framework::Vitest | Framework::Jest => spy.member("mock").member("calls").index(call),
+        Framework::Mocha => spy.member("args").index(call),
+        Framework::Pytest => spy.member("call_args_list").index(call).member("args"),
+    };
+    args.index(Expr::Int(position as i64))
+}

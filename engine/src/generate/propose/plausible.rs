@@ -1,0 +1,72 @@
+//! Small values that suit a name, for when the team has shown none.
+
+use precedent_corpus::mine::words;
+use precedent_corpus::source::Type;
+
+/// The words of a name, and the strings that they suggest.
+const TEXTS: [(&str, &[&str]); 13] = [
+    ("email mail", &["ada@example.com", "bob@example.org"]),
+    ("url uri href endpoint link", &["https://example.com/docs", "https://example.com/a?b=1"]),
+    ("host hostname domain", &["example.com", "docs.example.org"]),
+    ("file filename path filepath", &["notes.txt", "docs/guide.md"]),
+    ("dir directory folder root", &["docs", "docs/api"]),
+    ("date day", &["2024-03-15", "2023-12-31"]),
+    ("version", &["1.2.3", "2.0"]),
+    ("locale lang language", &["en-US", "de"]),
+    ("encoding charset", &["utf-8", "ascii"]),
+    ("sep separator delimiter", &[",", "-"]),
+    ("json", &["{\"a\": 1}", "[1, 2]"]),
+    ("text message msg title description content body line string sentence", &["hello world", "Good morning", "a, b"]),
+    ("id key", &["a", "b", "key1"]),
+];
+const ANY_TEXT: &[&str] = &["alpha", "beta", "Hello World", "a"];
+
+pub const NUMBERS: [i64; 10] = [2, 3, 5, 1, 10, 4, 7, 12, 100, 42];
+
+pub fn texts(name: &str) -> &'static [&'static str] {
+    let found = words(name).into_iter().rev().find_map(|word| TEXTS.iter().find(|(names, _)| has(names, &word)));
+    found.map_or(ANY_TEXT, |(_, texts)| texts)
+}
+
+/// The type that a name suggests, where the code shows none.
+pub fn type_of(name: &str) -> Option<Type> {
+    let words = words(name);
+    let (first, last) = (words.first()?, words.last()?);
+    let function = Type::Function { params: Vec::new(), returns: Box::default() };
+    Some(match () {
+        () if has("callback cb fn func function handler listener done next predicate", last)
+            || (first == "on" && words.len() > 1) =>
+        {
+            function
+        }
+        () if has("is has should allow enable enabled use force strict verbose skip", first) => Type::Bool,
+        () if has(
+            "count size length index idx n i num number limit offset width height depth level version timeout",
+            last,
+        ) =>
+        {
+            Type::Int
+        }
+        () if has("options opts config settings context kwargs params", last) => {
+            Type::Dict(Box::new(Type::Text), Box::default())
+        }
+        () if last == "name" || TEXTS.iter().any(|(names, _)| has(names, last)) => Type::Text,
+        () if has("list iterable seq sequence array", last)
+            || (last.ends_with('s') && !last.ends_with("ss") && last.len() > 3) =>
+        {
+            Type::List(Box::default())
+        }
+        () => return None,
+    })
+}
+
+/// Whether the name is a folder's (`true`) or a file's.
+pub fn path_kind(name: &str) -> Option<bool> {
+    let last = words(name).pop()?;
+    let is_folder = has("dir directory folder root cwd", &last);
+    (is_folder || has("file filename path filepath infile outfile fname", &last)).then_some(is_folder)
+}
+
+pub fn has(list: &str, word: &str) -> bool {
+    list.split(' ').any(|item| item == word)
+}

@@ -1,0 +1,133 @@
+//! The values at hand: the team's, the source's, and those that earlier drafts made.
+
+use std::collections::{BTreeSet, HashMap};
+
+use fastrand::Rng;
+use heck::ToSnakeCase;
+use indexmap::{IndexMap, IndexSet};
+use precedent_corpus::case::{Expr, Recipe};
+use precedent_corpus::mine::{Sample, Suite};
+use precedent_corpus::source::Function;
+
+use super::regex;
+use crate::generate::scene::Scene;
+use crate::runner::Instance;
+
+const MAX_CONSTANT_TEXT: usize = 60;
+const MAX_RECIPE_STEPS: usize = 8;
+const RECIPES_PER_CLASS: usize = 24;
+const CALL_DEPTH: usize = 3;
+
+#[derive(Default)]
+pub struct Pools<'a> {
+    by_name: HashMap<&'a str, Vec<&'a Recipe>>,
+    by_type: HashMap<&'a str, Vec<&'a Recipe>>,
+    /// Recipes that were seen to give an instance, under its class and each ancestor.
+    made: IndexMap<String, Vec<Recipe>>,
+    /// The public fields that each of those classes was seen to have.
+    made_fields: HashMap<String, BTreeSet<String>>,
+    /// Every constant of the module, and every value that it was seen to compare.
+    pub constants: IndexSet<Expr>,
+    /// The strings of the drafts that reached new code.
+    pub texts: IndexSet<String>,
+}
+
+impl<'a> Pools<'a> {
+    /// Samples from earlier `suites` are drawn more often.
+    pub fn new(scene: &Scene, suites: impl Iterator<Item = &'a Suite>, rng: &mut Rng) -> Self {
+        let mut pools = Self::default();
+        let samples =
+            suites.flat_map(|suite| &suite.samples).filter(|sample| sample.recipe.steps.len() <= MAX_RECIPE_STEPS);
+        for Sample { recipe, names, types } in samples {
+            names.iter().for_each(|name| pools.by_name.entry(name).or_default().push(recipe));
+            types.iter().for_each(|name| pools.by_type.entry(name).or_default().push(recipe));
+        }
+        for (_, function) in scene.functions() {
+            pools.constants.extend(literals(&function.constants, &function.regexes, rng));
+        }
+        for variable in &scene.module.variables {
+            pools.constants.extend(literals(&variable.constants, &variable.regexes, rng));
+        }
+        pools
+    }
+
+    pub fn named(&self, name: &str) -> &[&'a Recipe] {
+        self.by_name.get(name.to_snake_case().as_str()).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn typed(&self, name: &str) -> &[&'a Recipe] {
+        self.by_type.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn made(&self, class: &str) -> &[Recipe] {
+        self.made.get(class).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn made_classes(&self) -> impl Iterator<Item = &str> {
+        self.made.keys().map(String::as_str)
+    }
+
+    pub fn was_seen_with(&self, class: &str, field: &str) -> bool {
+        self.made_fields.get(class).is_some_and(|fields| fields.contains(field))
+    }
+
+    pub fn note_instance(&mut self, instance: &Instance, recipe: &Recipe, rng: &mut Rng) {
+        let fields = self.made_fields.entry(instance.class.name.clone()).or_default();
+        fields.extend(instance.fields.iter().map(|(name, _)| name.clone()));
+        for class in std::iter::once(&instance.class.name).chain(&instance.bases) {
+            self.note(class, recipe, rng);
+        }
+    }
+
+    pub fn note(&mut self, kind: &str, recipe: &Recipe, rng: &mut Rng) {
+        let recipes = self.made.entry(kind.into()).or_default();
+        if recipe.steps.len() > MAX_RECIPE_STEPS || recipes.contains(recipe) {
+            return;
+        }
+        if recipes.len() < RECIPES_PER_CLASS {
+            recipes.push(recipe.clone());
+        } else {
+            // The first half stays, so that the plainest recipes are never crowded out.
+            recipes[rng.usize(RECIPES_PER_CLASS / 2..RECIPES_PER_CLASS)] = recipe.clone();
+        }
+    }
+}
+
+/// The constants of a function, of the module's functions that it calls, and of the variables that these read.
+pub fn constants_near(scene: &Scene, function: &Function, rng: &mut Rng) -> Vec<Expr> {
+    let mut near = vec![function];
+    for _ in 0..CALL_DEPTH {
+        let is_called = |class: Option<&str>, other: &Function| {
+            let mut called =
+                near.iter().flat_map(|function| &function.calls).filter_map(|call| call.rsplit('.').next());
+            called.any(|name| {
+                name == other.name
+                    || (class == Some(name) && ["__init__", "constructor"].contains(&other.name.as_str()))
+            })
+        };
+        let is_new = |other: &Function| !near.iter().any(|known| std::ptr::eq(*known, other));
+        let more: Vec<_> =
+            scene.functions().filter(|(class, other)| is_new(other) && is_called(*class, other)).collect();
+        near.extend(more.into_iter().map(|(_, function)| function));
+    }
+    let mut found = IndexSet::new();
+    for function in near {
+        found.extend(literals(&function.constants, &function.regexes, rng));
+        for variable in scene.module.variables.iter().filter(|variable| function.reads.contains(&variable.name)) {
+            found.extend(literals(&variable.constants, &variable.regexes, rng));
+        }
+    }
+    found.into_iter().collect()
+}
+
+fn literals(constants: &[Expr], regexes: &[String], rng: &mut Rng) -> Vec<Expr> {
+    let matching = regexes.iter().flat_map(|source| regex::samples(source, rng)).map(Expr::Text);
+    let is_short = |constant: &Expr| !matches!(constant, Expr::Text(text) if text.len() > MAX_CONSTANT_TEXT);
+    constants.iter().cloned().chain(matching).filter(is_short).collect()
+}
+
+/// Prefers the first items, but can give any.
+pub fn pick_early<'a, T>(items: &'a [T], rng: &mut Rng) -> Option<&'a T> {
+    let end = if rng.bool() { items.len() } else { items.len().min(12) };
+    rng.choice(&items[..end])
+}

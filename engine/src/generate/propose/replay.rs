@@ -1,0 +1,161 @@
+//! Turns the team's tests into drafts, for the calls that they make into the module and the objects that they build.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use precedent_corpus::case::{Case, Check, Expr, Step};
+use precedent_corpus::mine::Suite;
+
+use super::{Access, Proposer};
+use crate::generate::draft::{Builder, Draft, Look, Origin, Typing, has_call, substitute};
+use crate::generate::scene::Scene;
+
+const MAX_STEPS: usize = 16;
+/// How far the suite is from the module, where its imports never lead there.
+const UNRELATED: u8 = 3;
+
+/// The suites, with those first that are likeliest to run the module.
+pub fn by_nearness<'a>(scene: &Scene<'a>) -> Vec<(u8, &'a Suite)> {
+    let target = &scene.module.path;
+    let imported = scene.suites.iter().flat_map(|suite| &suite.imports).unique();
+    let leading: HashSet<_> = imported.filter(|file| scene.sources.reachable_from(file).contains(target)).collect();
+    let has_fixtures = scene
+        .suites
+        .iter()
+        .any(|suite| !suite.fixtures.is_empty() && suite.imports.iter().any(|file| leading.contains(file)));
+    let distance = |suite: &Suite| match () {
+        () if suite.imports.contains(target) => 0,
+        () if suite.imports.iter().any(|file| leading.contains(file)) => 1,
+        () if has_fixtures => 2,
+        () => UNRELATED,
+    };
+    scene
+        .suites
+        .iter()
+        .filter(|suite| !suite.is_generated)
+        .map(|suite| (distance(suite), suite))
+        .sorted_by_key(|(distance, _)| *distance)
+        .collect()
+}
+
+impl Proposer<'_> {
+    /// Takes from each suite in turn, so that one huge table does not crowd the others out.
+    pub fn replays(&mut self, suites: &[(u8, &Suite)], limit: usize) -> Vec<Draft> {
+        let mut ranked = Vec::new();
+        for (distance, suite) in suites.iter().filter(|(distance, _)| *distance < UNRELATED) {
+            let mut rows = std::collections::HashMap::<u32, usize>::new();
+            for (place, example) in suite.examples.iter().enumerate() {
+                let row = rows.entry(example.line).or_default();
+                *row += 1;
+                let calls_subject = example.case.steps.iter().any(|step| self.subject_called(step).is_some());
+                ranked.push(((!calls_subject, *row / 6, place / 20 + usize::from(*distance)), &example.case));
+            }
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.into_iter().flat_map(|(_, case)| self.drafts_of(case)).take(limit).collect()
+    }
+
+    /// The whole case, and the case up to its first call of a subject.
+    fn drafts_of(&self, case: &Case) -> Vec<Draft> {
+        let acts = |step: &Step| match step {
+            Step::Expect { actual, .. } => has_call(actual) && !is_only_a_look(actual),
+            _ => true,
+        };
+        let direct = case.steps.iter().position(|step| self.subject_called(step).is_some());
+        let ends = [case.steps.iter().rposition(acts), direct].into_iter().flatten().dedup();
+        let mut drafts = ends
+            .filter_map(|at| {
+                split(&case.steps, at, &|expr| matches!(expr, Expr::Call(..) | Expr::New(..)) && !is_only_a_look(expr))
+            })
+            .collect_vec();
+        for draft in &mut drafts {
+            draft.origin = Origin::Harvest { verbatim: true };
+            draft.typing = Typing::Guessed;
+            draft.subject = draft.steps.last().and_then(|action| self.subject_called(action));
+        }
+        drafts.retain(|draft| draft.steps.len() <= MAX_STEPS);
+        drafts
+    }
+
+    /// The outermost subject that a step calls by its name.
+    pub fn subject_called(&self, step: &Step) -> Option<usize> {
+        let mut found = None;
+        step.walk(&mut |expr| {
+            let (Expr::Call(callee, _) | Expr::New(callee, _), None) = (expr, found) else { return };
+            let name = match callee.untyped() {
+                Expr::Symbol(symbol) => &symbol.name,
+                Expr::Member(_, name) => name,
+                _ => return,
+            };
+            found = self.subjects.iter().position(|subject| match (&subject.access, &subject.class) {
+                (Access::Construct(_), Some(class)) => class.name == *name,
+                (_, Some(_)) => subject.function.name == *name && matches!(callee.untyped(), Expr::Member(..)),
+                _ => subject.function.name == *name,
+            });
+        });
+        found
+    }
+}
+
+/// `len(x)`, `str(x.name)` and the like, which read a value and call nothing of the project's.
+fn is_only_a_look(expr: &Expr) -> bool {
+    !expr.any(&|expr| match expr {
+        Expr::Call(callee, _) | Expr::New(callee, _) => {
+            !matches!(&**callee, Expr::Symbol(symbol) if symbol.provider == precedent_corpus::case::Provider::Global)
+        }
+        Expr::Await(_) => true,
+        _ => false,
+    })
+}
+
+/// Makes `steps[at]` the action. The assertions after it become looks; where it is one itself, the outermost part that
+/// `is_action` picks is bound to a variable first.
+pub fn split(steps: &[Step], at: usize, is_action: &impl Fn(&Expr) -> bool) -> Option<Draft> {
+    let mut draft = Draft { steps: steps.to_vec(), ..Draft::default() };
+    let mut builder = Builder::before(&draft, 0);
+    let later = draft.steps.split_off(at + 1);
+    let last = draft.steps.pop()?;
+    for step in std::mem::take(&mut draft.steps) {
+        match step {
+            Step::Expect { check: Check::Throws { .. }, .. } => {}
+            Step::Expect { actual, .. } if is_only_a_look(&actual) => {}
+            Step::Expect { actual: call, .. } => drop(builder.bind("result", call)),
+            step => builder.steps.push(step),
+        }
+    }
+    match last {
+        Step::Expect { mut actual, check } => {
+            let name = builder.free_name("result");
+            let action = take_action(&mut actual, &name, is_action)?;
+            builder.steps.push(Step::bind(name, action));
+            draft.looks.push(Look { actual, check });
+        }
+        Step::Do(call) => drop(builder.bind("result", call)),
+        step => builder.steps.push(step),
+    }
+    let mut derived: Vec<(String, Expr)> = Vec::new();
+    for mut step in later {
+        for (name, value) in &derived {
+            step.exprs_mut().into_iter().for_each(|expr| substitute(expr, name, value));
+        }
+        match step {
+            Step::Expect { actual, check } => draft.looks.push(Look { actual, check }),
+            Step::Bind { name, value, reassigned: false } => derived.push((name, value)),
+            _ => break,
+        }
+    }
+    draft.steps = builder.steps;
+    draft.prune();
+    draft.is_well_formed().then_some(draft)
+}
+
+fn take_action(expr: &mut Expr, name: &str, is_action: &impl Fn(&Expr) -> bool) -> Option<Expr> {
+    let is_awaited = matches!(expr, Expr::Await(inner) if inner.any(is_action));
+    if is_awaited || is_action(expr) {
+        return Some(std::mem::replace(expr, Expr::var(name)));
+    }
+    if expr.is_function() {
+        return None;
+    }
+    expr.children_mut().into_iter().find_map(|child| take_action(child, name, is_action))
+}

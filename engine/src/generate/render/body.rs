@@ -1,0 +1,116 @@
+//! Shapes a trial's steps and facts into the body of a test.
+
+use itertools::Itertools;
+use precedent_corpus::case::{Check, Expr, Step};
+
+use super::Test;
+use crate::generate::draft::{code, has_call, rename, substitute, use_counts};
+use crate::generate::observe::{Failure, Role, Trial, is_regex_syntax, members};
+use crate::generate::scene::{Scene, whole};
+use crate::generate::select::Choice;
+
+/// A value up to this long is written where it is used.
+const INLINE: usize = 64;
+
+pub fn test(scene: &Scene, trial: &Trial, choice: &Choice) -> Test {
+    let mut steps = trial.draft.steps.clone();
+    if let (Some(error), Some(action)) = (&trial.error, steps.last_mut()) {
+        *action = expect_error(scene, action, error);
+    }
+    let facts = members(choice.facts).map(|at| &trial.facts[at]).sorted_by_key(|fact| fact.role > Role::Result);
+    steps.extend(facts.map(|fact| Step::Expect { actual: fact.actual.clone(), check: fact.check.clone() }));
+    inline_arguments(scene, &mut steps, &trial.named);
+    unbind_unused(&mut steps);
+    let action = steps.iter().rposition(|step| !matches!(step, Step::Expect { .. })).filter(|_| trial.error.is_none());
+    let action = action.filter(|&at| !inline_result(scene, &mut steps, at));
+    renumber(&mut steps);
+    let assert =
+        steps.split_off(steps.iter().position(|step| matches!(step, Step::Expect { .. })).unwrap_or(steps.len()));
+    let act = action.and_then(|_| steps.pop());
+    Test { choice: choice.clone(), title: String::new(), arrange: steps, act, assert }
+}
+
+fn expect_error(scene: &Scene, action: &Step, error: &Failure) -> Step {
+    let actual = match action {
+        Step::Assign { target, value } => code("§ = §", [target.clone(), value.clone()]),
+        other => other.exprs()[0].clone(),
+    };
+    let message = error.message.as_ref().map(|message| match scene.is_python() && message.contains(is_regex_syntax) {
+        true => whole("re").member("escape").call([Expr::text(message)]),
+        false => Expr::text(message),
+    });
+    let class = error.class.clone().filter(|_| scene.is_python() || message.is_none());
+    Step::Expect { actual, check: Check::Throws { class, message } }
+}
+
+/// Puts back the arguments that were named to be looked at, where nothing looks.
+fn inline_arguments(scene: &Scene, steps: &mut Vec<Step>, named: &[String]) {
+    for at in (0..steps.len()).rev() {
+        let Step::Bind { name, value, reassigned: false } = steps[at].clone() else { continue };
+        let is_short = scene.plain.expr(&value).len() <= INLINE;
+        // A named object literal loses the type that its parameter gave it.
+        let needs_context = scene.is_typescript() && matches!(value, Expr::Map(_) | Expr::Seq(..));
+        if named.contains(&name) && (is_short || needs_context) && use_counts(steps).get(name.as_str()) == Some(&1) {
+            steps.remove(at);
+            steps.iter_mut().flat_map(Step::exprs_mut).for_each(|expr| substitute(expr, &name, &value));
+        }
+    }
+}
+
+fn unbind_unused(steps: &mut Vec<Step>) {
+    for at in (0..steps.len()).rev() {
+        let Step::Bind { name, value, .. } = &steps[at] else { continue };
+        if steps[at + 1..].iter().any(|step| step.uses(name)) {
+            continue;
+        }
+        match value {
+            _ if value.is_function() || !has_call(value) && value.is_literal() => drop(steps.remove(at)),
+            Expr::Member(call, member) if member == "container" => steps[at] = Step::Do((**call).clone()),
+            _ => steps[at] = Step::Do(value.clone()),
+        }
+    }
+}
+
+/// Writes the action inside the only assertion on its result, and tells whether it did.
+fn inline_result(scene: &Scene, steps: &mut Vec<Step>, at: usize) -> bool {
+    let (Step::Bind { name, value, .. }, Some(Step::Expect { actual, check })) = (steps[at].clone(), steps.get(at + 1))
+    else {
+        return false;
+    };
+    let length: usize =
+        [&value, actual].into_iter().chain(check.exprs()).map(|expr| scene.plain.expr(expr).len()).sum();
+    let is_simple = match actual {
+        Expr::Var(_) => true,
+        Expr::Call(callee, args) => {
+            matches!((&**callee, &args[..]), (Expr::Symbol(_), [arg]) if matches!(arg.value, Expr::Var(_)))
+        }
+        Expr::Member(object, _) => matches!((&**object, &value), (Expr::Var(_), Expr::Call(..))),
+        _ => false,
+    };
+    let inlines =
+        is_simple && actual.uses(&name) && length <= INLINE + 10 && use_counts(steps).get(name.as_str()) == Some(&1);
+    if inlines {
+        steps.remove(at);
+        substitute(steps[at].exprs_mut().swap_remove(0), &name, &value);
+    }
+    inlines
+}
+
+/// Closes the gaps that dropped variables left in `result`, `result2` and so on.
+fn renumber(steps: &mut [Step]) {
+    for at in 0..steps.len() {
+        let Some(name) = steps[at].bound_name().map(String::from) else { continue };
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_taken = |wanted: &String| {
+            let spells = |expr: &Expr| matches!(expr, Expr::Symbol(symbol) if symbol.name == *wanted);
+            steps
+                .iter()
+                .any(|step| step.bound_name() == Some(wanted) || step.exprs().iter().any(|expr| expr.any(&spells)))
+        };
+        let number: usize = name[stem.len()..].parse().unwrap_or(0);
+        let mut earlier = (1..number.min(20)).map(|n| if n == 1 { stem.to_owned() } else { format!("{stem}{n}") });
+        if let Some(free) = earlier.find(|wanted| !is_taken(wanted) && !crate::generate::draft::is_reserved(wanted)) {
+            rename(steps, &name, &free);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Renders the chosen trials as a test file in the house style.
+
+mod assertion;
+mod body;
+mod imports;
+mod javascript;
+mod jsx;
+mod python;
+mod table;
+mod title;
+
+use itertools::Itertools;
+use precedent_corpus::case::print::Printer;
+use precedent_corpus::case::{Expr, Step};
+use precedent_corpus::mine::GENERATED_MARK;
+
+use super::draft::awaits;
+use super::link::Needs;
+use super::observe::Trial;
+use super::propose::Types;
+use super::scene::Scene;
+use super::select::Choice;
+
+/// One test, ready to print.
+#[derive(Debug, Clone)]
+pub struct Test {
+    pub choice: Choice,
+    pub title: String,
+    pub arrange: Vec<Step>,
+    pub act: Option<Step>,
+    pub assert: Vec<Step>,
+}
+
+pub struct File {
+    pub text: String,
+    /// For each test, the names of its groups and its own, as the runner reports them.
+    pub paths: Vec<Vec<String>>,
+}
+
+impl Test {
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.arrange.iter().chain(&self.act).chain(&self.assert)
+    }
+
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.steps().flat_map(Step::exprs)
+    }
+
+    fn is_async(&self) -> bool {
+        self.exprs().any(awaits)
+    }
+
+    /// Its steps, with blank lines between arrange, act and assert where there is enough to set apart.
+    fn body(&self, scene: &Scene, depth: usize) -> String {
+        let printer = printer(scene, depth);
+        let print = |steps: &[Step]| steps.iter().map(|step| print_step(scene, &printer, step)).join("\n");
+        let sections = match self.arrange.len() {
+            0 | 1 => vec![print(&self.arrange.iter().chain(&self.act).cloned().collect_vec()), print(&self.assert)],
+            _ => vec![print(&self.arrange), print(self.act.as_slice()), print(&self.assert)],
+        };
+        sections.into_iter().filter(|section| !section.is_empty()).join("\n\n")
+    }
+}
+
+/// Leaves out a test that needs a name which an earlier one takes for something else.
+pub fn tests(scene: &Scene, trials: &[Trial], chosen: &[Choice]) -> Vec<Test> {
+    let mut needs = Needs::default();
+    let mut tests = chosen.iter().map(|choice| body::test(scene, &trials[choice.trial], choice)).collect_vec();
+    tests.retain(|test| {
+        let mut more = needs.clone();
+        let fits = test.exprs().all(|expr| more.add(scene, expr, true).is_some());
+        if fits {
+            needs = more;
+        }
+        fits
+    });
+    title::entitle(scene, trials, &mut tests);
+    tests
+}
+
+pub fn file(scene: &Scene, types: &Types, tests: &[Test]) -> File {
+    let name = scene
+        .module
+        .path
+        .file_name()
+        .unwrap_or_default()
+        .replace(|c: char| c.is_control() || c == '\u{2028}' || c == '\u{2029}', " ");
+    let header = format!("{GENERATED_MARK} from what {name} does today.");
+    if scene.is_python() { python::file(scene, types, &header, tests) } else { javascript::file(scene, &header, tests) }
+}
+
+pub fn print_step(scene: &Scene, printer: &Printer, step: &Step) -> String {
+    let mut step = assertion::phrased(scene, step);
+    jsx::restore(scene, printer, &mut step);
+    printer.step(&step)
+}
+
+/// For code that stands `depth` levels in.
+pub fn printer(scene: &Scene, depth: usize) -> Printer {
+    let (style, plain) = (&scene.style, &scene.plain);
+    let indent = style.indent.clone().unwrap_or_else(|| plain.indent.clone());
+    let width = if scene.is_python() { 88 } else { 100 } - depth * indent.len().clamp(2, 8);
+    let (quote, semicolons) = (style.quote.unwrap_or(plain.quote), style.semicolons.unwrap_or(true));
+    Printer { types: scene.is_typescript(), quote, semicolons, indent, width, ..plain.clone() }
+}
+
+fn indented(text: &str, indent: &str) -> String {
+    text.split('\n').map(|line| if line.is_empty() { String::new() } else { format!("{indent}{line}") }).join("\n")
+}

@@ -1,0 +1,103 @@
+//! Lays out a pytest file.
+
+use std::collections::HashSet;
+
+use heck::{ToSnakeCase, ToUpperCamelCase};
+use itertools::Itertools;
+use precedent_corpus::case::{Check, Expr, Provider, SeqKind, Step};
+
+use super::table::{Table, tables};
+use super::title::slug;
+use super::{File, Test, imports, indented, printer};
+use crate::generate::link::Needs;
+use crate::generate::propose::Types;
+use crate::generate::scene::{Scene, whole};
+
+pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File {
+    let tables = tables(scene, types, tests);
+    let printer = printer(scene, 0);
+    let mut needs = Needs::of(scene, tests.iter().flat_map(Test::exprs), false).unwrap_or_default();
+    let is_pytests = |step: &Step| matches!(step, Step::Expect { check: Check::Throws { .. } | Check::CloseTo(_), .. });
+    if tables.len() < tests.len()
+        || tests.iter().any(|test| test.steps().any(is_pytests) || mark(scene, test).is_some())
+    {
+        needs.add(scene, &whole("pytest"), false);
+    }
+    let mut own = HashSet::new();
+    for expr in tests.iter().flat_map(Test::exprs).chain(needs.declarations.values()) {
+        expr.walk(&mut |expr| {
+            if let Expr::Symbol(symbol) = expr
+                && let Provider::Import { module, .. } = &symbol.provider
+            {
+                own.extend(module.file.as_ref().and(module.specifier.split('.').next()));
+            }
+        });
+    }
+    let mut parts = vec![format!("# {header}\n{}", imports::python(&printer, &needs, |root| own.contains(root)))];
+    parts.extend(needs.declarations.values().map(|text| printer.expr(text)));
+
+    let in_classes = scene.style.group_word.as_deref() == Some("class");
+    let (mut paths, mut taken) = (vec![Vec::new(); tests.len()], HashSet::new());
+    let mut free = |scope: &str, name: String| {
+        let names = std::iter::once(name.clone()).chain((2..).map(|n| format!("{name}_{n}")));
+        names.into_iter().find(|name| taken.insert(format!("{scope}.{name}"))).unwrap_or(name)
+    };
+    let owner =
+        |Table { test, .. }: &Table| test.choice.group.class.clone().unwrap_or_else(|| test.choice.group.name.clone());
+    for tables in tables.chunk_by(|left, right| owner(left) == owner(right)) {
+        let class = in_classes.then(|| free("", format!("Test{}", owner(&tables[0]).to_upper_camel_case())));
+        let mut functions = Vec::new();
+        for table @ Table { test, .. } in tables {
+            let group = &test.choice.group;
+            let about = [
+                group.class.as_ref().filter(|_| !in_classes),
+                Some(&group.name).filter(|_| !in_classes || group.class.is_some()),
+            ];
+            let words = about.into_iter().flatten().map(|name| name.to_snake_case()).chain([slug(&test.title)]);
+            let name = free(
+                class.as_deref().unwrap_or_default(),
+                format!("test_{}", words.filter(|word| !word.is_empty()).join("_")),
+            );
+            functions.push(function(scene, table, &name, in_classes));
+            table.members.iter().for_each(|&at| paths[at] = class.iter().chain([&name]).cloned().collect());
+        }
+        match class {
+            Some(class) => {
+                parts.push(format!("class {class}:\n{}", indented(&functions.join("\n\n"), &printer.indent)))
+            }
+            None => parts.extend(functions),
+        }
+    }
+    File { text: parts.join("\n\n\n") + "\n", paths }
+}
+
+fn mark<'a>(scene: &'a Scene, test: &Test) -> Option<&'a str> {
+    scene.style.async_mark.as_deref().filter(|mark| !mark.is_empty() && test.is_async())
+}
+
+fn parametrize(scene: &Scene, table: &Table, depth: usize) -> String {
+    let (printer, names) = (printer(scene, depth + 2), Expr::Text(table.columns.join(", ")));
+    let row = |cells: &Vec<Expr>| {
+        if let [cell] = &cells[..] {
+            printer.expr(cell)
+        } else {
+            printer.expr(&Expr::Seq(SeqKind::Tuple, cells.clone()))
+        }
+    };
+    let rows = indented(&table.rows.iter().map(|cells| row(cells) + ",").join("\n"), &printer.indent);
+    format!(
+        "@pytest.mark.parametrize(\n{}\n)\n",
+        indented(&format!("{},\n[\n{rows}\n],", printer.expr(&names)), &printer.indent)
+    )
+}
+
+fn function(scene: &Scene, table: &Table, name: &str, is_method: bool) -> String {
+    let test = &table.test;
+    let rows = if table.rows.is_empty() { String::new() } else { parametrize(scene, table, usize::from(is_method)) };
+    let fixtures = Needs::of(scene, test.exprs(), false).unwrap_or_default().fixtures;
+    let params =
+        is_method.then(|| "self".to_owned()).into_iter().chain(fixtures).chain(table.columns.clone()).join(", ");
+    let mark = mark(scene, test).map(|mark| format!("@pytest.mark.{mark}\n")).unwrap_or_default();
+    let body = indented(&test.body(scene, 1 + usize::from(is_method)), &printer(scene, 0).indent);
+    format!("{mark}{rows}{}def {name}({params}):\n{body}", if test.is_async() { "async " } else { "" })
+}

@@ -1,0 +1,242 @@
+//! Gives each test a title that is true: its outcome, and the condition or the input that sets it apart.
+
+use std::collections::{HashMap, HashSet};
+
+use itertools::Itertools;
+use precedent_corpus::case::{Check, Expr, Step, ValueKind};
+use precedent_corpus::mine::words;
+
+use super::Test;
+use crate::generate::observe::{Fact, Role, Trial, members};
+use crate::generate::scene::Scene;
+use crate::instrument::{SiteId, SiteKind};
+
+const MAX_VALUE: usize = 28;
+const MAX_TITLE: usize = 76;
+
+pub fn entitle(scene: &Scene, trials: &[Trial], tests: &mut [Test]) {
+    for group in tests.chunk_by_mut(|left, right| left.choice.group == right.choice.group) {
+        let counts = group.iter().flat_map(|test| &trials[test.choice.trial].action_sites).copied().counts();
+        let (size, mut taken) = (group.len(), HashSet::new());
+        for test in group {
+            let trial = &trials[test.choice.trial];
+            let outcome = outcome(scene, trial, test);
+            let conditions = conditions(scene, trial, test, &counts, size);
+            let whens = conditions.iter().map(|condition| format!("{outcome} when {condition}"));
+            let both =
+                conditions.iter().tuple_windows().map(|(first, second)| format!("{outcome} when {first} and {second}"));
+            let others =
+                circumstances(scene, trial).into_iter().map(|circumstance| format!("{outcome} {circumstance}"));
+            let mut titles = whens
+                .clone()
+                .take(2)
+                .chain(others)
+                .chain(both)
+                .chain(whens)
+                .filter(|title| title.len() <= MAX_TITLE)
+                .collect_vec();
+            titles.push(outcome);
+            let numbered = (2..).map(|n| format!("{} ({n})", titles[0]));
+            test.title = titles
+                .iter()
+                .cloned()
+                .chain(numbered)
+                .find(|title| taken.insert(key(scene, title)))
+                .unwrap_or_default();
+        }
+    }
+}
+
+/// Two titles with one key would be one Python name.
+fn key(scene: &Scene, title: &str) -> String {
+    if scene.is_python() { slug(title) } else { title.into() }
+}
+
+/// A title as the end of a Python name.
+pub fn slug(title: &str) -> String {
+    let spoken = title.replace(" -", " minus ");
+    let parts = spoken.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
+    parts.map(heck::ToSnakeCase::to_snake_case).filter(|part| !["a", "an", "the"].contains(&part.as_str())).join("_")
+}
+
+/// What held in the action, with that first which is rarest among the function's tests.
+fn conditions(scene: &Scene, trial: &Trial, test: &Test, counts: &HashMap<SiteId, usize>, tests: usize) -> Vec<String> {
+    let home = scene.function_at(test.choice.group.line).map(|(_, function)| function.lines.clone());
+    let when = |site: SiteId| match &scene.site(site).kind {
+        SiteKind::Branch { when, .. } | SiteKind::Boundary { when } => when.as_ref(),
+        _ => None,
+    };
+    // A decision that went both ways says nothing of the call.
+    let is_decided = |site: SiteId| {
+        let is_counted_here = |other: &&SiteId| {
+            scene.site(**other).line == scene.site(site).line
+                && matches!(scene.site(**other).kind, SiteKind::Branch { counted: true, .. })
+        };
+        !scene.is_python() || trial.action_sites.iter().filter(is_counted_here).count() < 2
+    };
+    let telling = trial
+        .action_sites
+        .iter()
+        .copied()
+        .filter(|&site| when(site).is_some() && is_decided(site) && (tests == 1 || counts[&site] < tests));
+    let rank = |site: &SiteId| {
+        let (line, is_boundary) = (scene.site(*site).line, matches!(scene.site(*site).kind, SiteKind::Boundary { .. }));
+        let is_away = !home.as_ref().is_some_and(|lines| lines.contains(&line));
+        (counts[site], is_away, !test.choice.duty.contains(site), !is_boundary, u32::MAX - line)
+    };
+    telling.sorted_by_key(rank).filter_map(when).unique().take(4).cloned().collect()
+}
+
+/// The action's arguments, and the calls that came before it.
+fn circumstances(scene: &Scene, trial: &Trial) -> Vec<String> {
+    let steps = &trial.draft.steps;
+    let mut args = None;
+    steps[steps.len() - 1].walk(&mut |expr| match expr {
+        Expr::Call(callee, own) | Expr::New(callee, own) if args.is_none() && !matches!(&**callee, Expr::Symbol(symbol) if symbol.provider == precedent_corpus::case::Provider::Global) => args = Some(own),
+        _ => {}
+    });
+    let describe = |arg: &precedent_corpus::case::Arg| {
+        let value = if let Expr::Var(name) = &arg.value { trial.draft.value_of(name)? } else { &arg.value };
+        let text = if let Expr::Map(entries) = value
+            && let [(Expr::Text(key), _), ..] = &entries[..]
+            && is_speakable(key)
+        {
+            entries
+                .iter()
+                .filter_map(|(key, _)| if let Expr::Text(key) = key { Some(key) } else { None })
+                .take(2)
+                .join(" and ")
+        } else {
+            spoken(scene, value)?
+        };
+        Some(arg.keyword.as_ref().map_or_else(|| text.clone(), |keyword| format!("{keyword} {text}")))
+    };
+    let given = args.into_iter().flatten().filter_map(describe).take(3).collect_vec();
+    let earlier = steps[..steps.len() - 1].iter().rev().find_map(|step| match step {
+        Step::Bind { value: Expr::Call(callee, _), .. } | Step::Do(Expr::Call(callee, _)) => match &**callee {
+            Expr::Member(object, method) if matches!(**object, Expr::Var(_)) => Some(method),
+            _ => None,
+        },
+        _ => None,
+    });
+    let given =
+        (!given.is_empty()).then(|| format!("for {}", given.join(if given.len() == 2 { " and " } else { ", " })));
+    let after = earlier.map(|method| format!("after {method}"));
+    let both = given.as_ref().zip(after.as_ref()).map(|(given, after)| format!("{given} {after}"));
+    [after, given, both].into_iter().flatten().collect()
+}
+
+fn outcome(scene: &Scene, trial: &Trial, test: &Test) -> String {
+    if let Some(error) = &trial.error {
+        let is_rejection = matches!(test.assert.first(), Some(Step::Expect { actual: Expr::Await(_), .. }));
+        let verb = if scene.is_python() {
+            "raises"
+        } else if is_rejection {
+            "rejects"
+        } else {
+            "throws"
+        };
+        return match error.class_name.as_str() {
+            _ if error.is_injected => "passes on the callback's error".into(),
+            "Error" | "Object" | "String" | "" => verb.into(),
+            class if is_rejection && !scene.is_python() => format!("rejects with {class}"),
+            class => format!("{verb} {class}"),
+        };
+    }
+    let main = members(test.choice.facts).map(|at| &trial.facts[at]).min_by_key(|fact| (fact.role, fact.cost));
+    main.map_or_else(|| "works".into(), |fact| stated(scene, trial, fact))
+}
+
+fn stated(scene: &Scene, trial: &Trial, fact: &Fact) -> String {
+    let is_of_result = trial.draft.result().is_some_and(|name| fact.actual.uses(name));
+    let is_built = matches!(trial.draft.steps.last(), Some(Step::Bind { value: Expr::New(..), .. }));
+    let expected = fact.check.exprs().first().and_then(|expected| spoken(scene, expected));
+    let (part, name) = (member_name(&fact.actual), noun(&fact.actual));
+    if fact.actual.any(&|expr| matches!(expr, Expr::Var(name) if name.starts_with("container"))) {
+        return "renders".into();
+    }
+    match (&fact.check, is_of_result, part, expected) {
+        (Check::CalledTimes(Expr::Int(0)), ..) => format!("does not call {name}"),
+        (Check::CalledTimes(_) | Check::CalledWith(_), ..) => format!("calls {name}"),
+        (Check::Same(Expr::Var(same)), true, None, _) => format!("returns the same {same}"),
+        (Check::InstanceOf(Expr::Symbol(class)), true, None, _) => {
+            format!("{} {}", if is_built { "builds" } else { "returns" }, with_article(&class.name))
+        }
+        (Check::Length(Expr::Int(count)), true, None, _) => {
+            format!("returns {count} {}", if *count == 1 { "item" } else { "items" })
+        }
+        (Check::Length(_) | Check::InstanceOf(_), true, Some(part), _) | (_, true, Some(part), None) => {
+            format!("{} {part}", if is_built { "sets" } else { "gives" })
+        }
+        (_, true, Some(part), Some(value)) if is_built => format!("sets {part} to {value}"),
+        (_, true, Some(part), Some(value)) => format!("gives {part} {value}"),
+        (_, true, None, Some(value)) if !is_built => format!("returns {value}"),
+        (check, true, None, _) => match (is_built, check.exprs().first().map(|expected| expected.kind())) {
+            (true, _) => "builds an instance".into(),
+            (_, Some(ValueKind::Text)) => "returns the text".into(),
+            (_, Some(ValueKind::List)) => "returns the items".into(),
+            (_, Some(ValueKind::Number)) => "returns the number".into(),
+            _ => "returns the result".into(),
+        },
+        _ if fact.role == Role::Aside => format!("keeps {name}"),
+        _ => format!("updates {name}"),
+    }
+}
+
+/// The last member that an expression reads.
+fn member_name(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Member(object, name) if ["map", "calls", "mock", "args", "call_args_list"].contains(&name.as_str()) => {
+            member_name(object)
+        }
+        Expr::Member(object, _) if matches!(**object, Expr::Symbol(_)) => None,
+        Expr::Member(_, name) => Some(name.clone()),
+        Expr::Index(_, key) if matches!(&**key, Expr::Text(key) if is_speakable(key)) => {
+            if let Expr::Text(key) = &**key { Some(key.clone()) } else { None }
+        }
+        _ if expr.is_function() => None,
+        _ => expr.children().into_iter().find_map(member_name),
+    }
+}
+
+fn noun(expr: &Expr) -> String {
+    let mut variable = None;
+    expr.walk(&mut |expr| match expr {
+        Expr::Var(name) => variable = variable.or(Some(name)),
+        _ => {}
+    });
+    member_name(expr)
+        .or_else(|| variable.map(|name| format!("the {}", words(name).join(" "))))
+        .unwrap_or_else(|| "the files".into())
+}
+
+/// A value in a few words, if it is small enough for that.
+fn spoken(scene: &Scene, value: &Expr) -> Option<String> {
+    let text = match value {
+        Expr::Text(text) if text.is_empty() => "an empty string".into(),
+        Expr::Seq(_, items) if items.is_empty() => "an empty list".into(),
+        Expr::Map(entries) if entries.is_empty() => {
+            if scene.is_python() { "an empty dict" } else { "an empty object" }.into()
+        }
+        Expr::Text(text) if is_speakable(text) => format!("\"{text}\""),
+        Expr::Null | Expr::Undefined | Expr::Bool(_) | Expr::Int(_) | Expr::BigInt(_) => scene.plain.expr(value),
+        Expr::Float(_) if !scene.is_python() => scene.plain.expr(value),
+        Expr::Seq(_, items) if !scene.is_python() && items.iter().all(|item| item.kind() == ValueKind::Number) => {
+            scene.plain.expr(value)
+        }
+        Expr::Symbol(symbol) => symbol.name.clone(),
+        Expr::Member(class, name) if matches!(**class, Expr::Symbol(_)) => name.clone(),
+        _ => return None,
+    };
+    (text.len() <= MAX_VALUE).then_some(text)
+}
+
+fn is_speakable(text: &str) -> bool {
+    text.len() <= MAX_VALUE
+        && text.contains(char::is_alphanumeric)
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || " _-.,:/".contains(c))
+}
+
+fn with_article(name: &str) -> String {
+    format!("{} {name}", if name.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']) { "an" } else { "a" })
+}

@@ -1,0 +1,149 @@
+//! What every stage knows of the module under test.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use heck::{ToLowerCamelCase, ToSnakeCase};
+use precedent_corpus::Language;
+use precedent_corpus::case::print::Printer;
+use precedent_corpus::case::{Expr, Item, ModuleRef, Provider, Symbol};
+use precedent_corpus::language::is_typescript;
+use precedent_corpus::mine::{Style, Suite};
+use precedent_corpus::source::{Definition, Function, Module, Sources};
+use precedent_corpus::workspace::Framework;
+
+use crate::instrument::{Site, SiteId, SiteKind};
+use crate::runner::Runner;
+use crate::settings::Settings;
+
+pub struct Scene<'a> {
+    pub sources: &'a Sources<'a>,
+    pub module: Arc<Module>,
+    pub settings: &'a Settings,
+    pub runner: &'a Runner,
+    /// The package's test and support files.
+    pub suites: &'a [Suite],
+    pub style: Style,
+    pub test_file: Utf8PathBuf,
+    pub sites: Vec<Site>,
+    /// Prints what a probe runs.
+    pub plain: Printer,
+    /// The module builds Python sets, whose order changes from one process to the next.
+    pub has_hash_order: bool,
+}
+
+impl Scene<'_> {
+    pub fn is_python(&self) -> bool {
+        self.module.language == Language::Python
+    }
+
+    /// A type checker may read the test file.
+    pub fn is_typescript(&self) -> bool {
+        is_typescript(&self.test_file)
+    }
+
+    pub fn framework(&self) -> Framework {
+        self.settings.framework
+    }
+
+    pub fn site(&self, id: SiteId) -> &Site {
+        &self.sites[id as usize]
+    }
+
+    pub fn site_ids(&self, wanted: impl Fn(&Site) -> bool) -> Vec<SiteId> {
+        (0..).zip(&self.sites).filter(|(_, site)| wanted(site)).map(|(id, _)| id).collect()
+    }
+
+    pub fn is_mutant(&self, id: SiteId) -> bool {
+        matches!(self.site(id).kind, SiteKind::Mutant { .. })
+    }
+
+    /// The module's functions, constructors and methods, each with its class's name.
+    pub fn functions(&self) -> impl Iterator<Item = (Option<&str>, &Function)> {
+        let methods = self.module.classes.iter().flat_map(|class| {
+            class.constructor.iter().chain(&class.methods).map(|method| (Some(class.name.as_str()), method))
+        });
+        self.module.functions.iter().map(|function| (None, function)).chain(methods)
+    }
+
+    /// The innermost of `functions` around a line.
+    pub fn function_at(&self, line: u32) -> Option<(Option<&str>, &Function)> {
+        let around = self.functions().filter(|(_, function)| function.lines.contains(&line));
+        around.min_by_key(|(_, function)| function.lines.end() - function.lines.start())
+    }
+
+    pub fn any_within(&self, sites: &[SiteId], lines: &RangeInclusive<u32>) -> bool {
+        sites.iter().any(|&id| lines.contains(&self.site(id).line))
+    }
+
+    /// How a test names a definition, if it can import it.
+    pub fn symbol(&self, definition: &Definition) -> Option<Expr> {
+        let item = definition.export.clone()?;
+        let name = match &item {
+            Item::Named(name) => name.clone(),
+            _ if is_identifier(&definition.name) && !["default", "exports"].contains(&definition.name.as_str()) => {
+                definition.name.clone()
+            }
+            _ => module_name(&definition.file).to_lower_camel_case(),
+        };
+        Some(
+            Symbol {
+                name,
+                provider: Provider::Import { module: self.module_ref(&definition.file), item, types_only: false },
+            }
+            .into(),
+        )
+    }
+
+    /// In JavaScript the specifier only says that it is relative: linking spells it out.
+    pub fn module_ref(&self, file: &Utf8Path) -> ModuleRef {
+        let specifier = if self.is_python() { self.sources.dotted_name(file) } else { ".".into() };
+        ModuleRef { specifier, file: Some(file.into()) }
+    }
+
+    /// A name in the language's own case.
+    pub fn spell(&self, words: &str) -> String {
+        if self.is_python() { words.to_snake_case() } else { words.to_lower_camel_case() }
+    }
+
+    /// Python tests can await only where the team has a plugin for it.
+    pub fn can_await(&self) -> bool {
+        !self.is_python() || self.style.async_mark.is_some()
+    }
+
+    pub fn awaited(&self, expr: Expr) -> Expr {
+        if self.can_await() { expr.awaited() } else { whole("asyncio").member("run").call([expr]) }
+    }
+}
+
+/// `from specifier import name`, of a dependency or the standard library.
+pub fn named(specifier: &str, name: &str) -> Expr {
+    external(specifier, name, Item::Named(name.into()))
+}
+
+/// Python's `import specifier`.
+pub fn whole(specifier: &str) -> Expr {
+    external(specifier, specifier, Item::Whole)
+}
+
+pub fn external(specifier: &str, name: &str, item: Item) -> Expr {
+    let module = ModuleRef { specifier: specifier.into(), file: None };
+    Symbol { name: name.into(), provider: Provider::Import { module, item, types_only: false } }.into()
+}
+
+pub fn fixture(name: &str) -> Expr {
+    Symbol { name: name.into(), provider: Provider::Fixture }.into()
+}
+
+/// The name by which people know a module: its folder's, for an index file.
+pub fn module_name(file: &Utf8Path) -> &str {
+    match file.file_stem().unwrap_or_default() {
+        stem @ ("index" | "__init__") => file.parent().and_then(Utf8Path::file_name).unwrap_or(stem),
+        stem => stem,
+    }
+}
+
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_numeric()) && name.chars().all(|c| c == '_' || c == '$' || c.is_alphanumeric())
+}

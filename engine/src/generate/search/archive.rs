@@ -1,0 +1,107 @@
+//! The drafts worth keeping, by the sites that they reach.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use crate::generate::draft::{Draft, Origin};
+use crate::generate::propose::Held;
+use crate::instrument::SiteId;
+use crate::runner::Touch;
+
+/// Drafts that take the same path still differ in the faults that they show.
+const DRAFTS_PER_PATH: usize = 3;
+const ROOM_FOR_VARIETY: usize = 2500;
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub draft: Draft,
+    pub sites: Vec<SiteId>,
+    pub held: Held,
+    pub touched: Vec<Touch>,
+    /// It failed by accident. It is no test, but a small change to it may be one.
+    pub crashed: bool,
+    /// Roughly, how long it takes to read.
+    pub cost: u32,
+}
+
+impl Entry {
+    pub fn reaches(&self, site: SiteId) -> bool {
+        self.sites.binary_search(&site).is_ok()
+    }
+}
+
+pub struct Archive {
+    pub entries: Vec<Entry>,
+    /// For each site, the entries that reach it without a crash.
+    pub reaching: Vec<Vec<usize>>,
+    /// For each site, the cheapest entry that reaches it; one that crashed only where there is no other.
+    pub best: Vec<Option<usize>>,
+    paths: HashMap<u64, usize>,
+}
+
+pub fn fingerprint(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+impl Archive {
+    pub fn new(sites: usize) -> Self {
+        Self { entries: Vec::new(), reaching: vec![Vec::new(); sites], best: vec![None; sites], paths: HashMap::new() }
+    }
+
+    pub fn is_reached(&self, site: SiteId) -> bool {
+        !self.reaching[site as usize].is_empty()
+    }
+
+    /// Whether the entry goes where none has, or goes there for the first time without a crash.
+    pub fn is_news(&self, entry: &Entry) -> bool {
+        entry
+            .sites
+            .iter()
+            .any(|&site| if entry.crashed { self.best[site as usize].is_none() } else { !self.is_reached(site) })
+    }
+
+    /// Gives the entry's index if it is kept, which `insist` makes sure of.
+    pub fn admit(&mut self, entry: Entry, insist: bool) -> Option<usize> {
+        let rank = |entry: &Entry| (entry.crashed, entry.cost);
+        let beats =
+            |site: &&SiteId| self.best[**site as usize].is_none_or(|best| rank(&entry) < rank(&self.entries[best]));
+        let won: Vec<_> = entry.sites.iter().filter(beats).copied().collect();
+        let on_path = self.paths.entry(fingerprint((&entry.sites, entry.draft.subject))).or_default();
+        let adds_variety = *on_path < DRAFTS_PER_PATH && self.entries.len() < ROOM_FOR_VARIETY;
+        let is_wanted = !entry.crashed && (insist || adds_variety);
+        if entry.sites.is_empty() || (won.is_empty() && !is_wanted) {
+            return None;
+        }
+        *on_path += usize::from(!entry.crashed && !matches!(entry.draft.origin, Origin::Harvest { verbatim: true }));
+        let index = self.entries.len();
+        won.into_iter().for_each(|site| self.best[site as usize] = Some(index));
+        if !entry.crashed {
+            entry.sites.iter().for_each(|&site| self.reaching[site as usize].push(index));
+        }
+        self.entries.push(entry);
+        Some(index)
+    }
+
+    /// A few entries that together reach every site that any does, each with the sites that it adds.
+    pub fn cover(&self) -> Vec<(usize, Vec<SiteId>)> {
+        let mut gains: Vec<_> =
+            self.entries.iter().map(|entry| if entry.crashed { 0 } else { entry.sites.len() }).collect();
+        let mut is_covered = vec![false; self.best.len()];
+        let mut cover = Vec::new();
+        loop {
+            // Squaring the cost prefers several plain drafts to one that does everything.
+            let worth =
+                |index: &usize| gains[*index] as u64 * 1_000_000_000 / u64::from(self.entries[*index].cost + 40).pow(2);
+            let Some(index) = (0..gains.len()).rev().filter(|&index| gains[index] > 0).max_by_key(worth) else {
+                return cover;
+            };
+            let added: Vec<_> =
+                self.entries[index].sites.iter().copied().filter(|&site| !is_covered[site as usize]).collect();
+            for &site in &added {
+                is_covered[site as usize] = true;
+                self.reaching[site as usize].iter().for_each(|&other| gains[other] -= 1);
+            }
+            cover.push((index, added));
+        }
+    }
+}

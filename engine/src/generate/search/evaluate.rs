@@ -1,0 +1,180 @@
+//! Runs drafts, and decides from each run whether the draft may become a test.
+
+use itertools::Itertools;
+use precedent_corpus::case::{Expr, Step};
+
+use super::Search;
+use super::archive::{Entry, fingerprint};
+use crate::Result;
+use crate::generate::draft::{Draft, Origin, Typing};
+use crate::generate::lab::{program, steps_left, unshadow};
+use crate::generate::propose::{Control, adapt, controlled, spies_in};
+use crate::report::Finding;
+use crate::runner::{Observation, Outcome, Program, Thrown, Touch, Value};
+
+/// How often a draft may be replaced by a better form of itself: awaited, cut short, or put under control.
+const MAX_FORMS: usize = 4;
+/// A subject that stops the probe this often, and more often than it works, is given up.
+const MAX_STOPS: usize = 2;
+
+/// How a subject's drafts have fared.
+#[derive(Debug, Clone, Default)]
+pub struct Record {
+    pub usable: usize,
+    pub stops: usize,
+    /// Why its last draft was of no use.
+    pub trouble: Option<String>,
+}
+
+impl Record {
+    pub fn is_given_up(&self) -> bool {
+        self.stops >= MAX_STOPS + self.usable / 25
+    }
+}
+
+enum Verdict {
+    Usable(Box<Entry>),
+    Retry(Box<Draft>),
+    Useless(String),
+}
+
+impl Search<'_> {
+    /// Gives each draft's entry, unless the draft is of no use or has been run before.
+    pub fn evaluate(&mut self, drafts: Vec<Draft>) -> Result<Vec<Option<Entry>>> {
+        let mut entries = vec![None; drafts.len()];
+        let mut pending = drafts.into_iter().enumerate().collect_vec();
+        for _ in 0..MAX_FORMS {
+            let prepared = pending.into_iter().filter_map(|(at, draft)| Some((at, self.prepare(draft)?)));
+            let (runs, programs): (Vec<_>, Vec<_>) =
+                prepared.map(|(at, (draft, watched, program))| ((at, draft, watched), program)).unzip();
+            let observations = self.lab.run(&programs)?;
+            pending = Vec::new();
+            for (((at, draft, watched), program), seen) in runs.into_iter().zip(&programs).zip(observations) {
+                let record = draft.subject.unwrap_or(self.records.len() - 1);
+                self.records[record].stops += usize::from(matches!(seen.outcome, Outcome::Stopped(_)));
+                match self.judge(draft, watched, program, seen) {
+                    Verdict::Usable(entry) => {
+                        self.records[record].usable += usize::from(!entry.crashed);
+                        entries[at] = Some(*entry);
+                    }
+                    Verdict::Retry(draft) => pending.push((at, *draft)),
+                    Verdict::Useless(trouble) => self.records[record].trouble = Some(trouble),
+                }
+            }
+        }
+        Ok(entries)
+    }
+
+    pub(super) fn has_tried(&self, draft: &Draft) -> bool {
+        self.tried.contains(&identity(draft))
+    }
+
+    fn prepare(&mut self, mut draft: Draft) -> Option<(Draft, Vec<Expr>, Program)> {
+        if draft.subject.is_some_and(|subject| self.records[subject].is_given_up()) {
+            return None;
+        }
+        if !self.tried.insert(identity(&draft)) {
+            return None;
+        }
+        unshadow(self.scene, &mut draft)?;
+        let mut watched = Vec::new();
+        for step in &draft.steps {
+            if let Step::Bind { name, value, .. } = step {
+                watched.push(Expr::var(name));
+                watched.extend(spies_in(&Expr::var(name), value, self.scene.is_python()));
+            }
+        }
+        let program = program(self.scene, &draft.steps, &[], &watched)?;
+        Some((draft, watched, program))
+    }
+
+    fn judge(&mut self, mut draft: Draft, watched: Vec<Expr>, program: &Program, seen: Observation) -> Verdict {
+        if let Some(effect) = seen.effects.first() {
+            return Verdict::Useless(format!("it {effect}"));
+        }
+        let error = match &seen.outcome {
+            Outcome::Completed => None,
+            Outcome::Threw { error, .. } => Some(error),
+            Outcome::Invalid(reason) | Outcome::Stopped(reason) => return Verdict::Useless(reason.clone()),
+            Outcome::OutOfFuel => return Verdict::Useless("it does not end".into()),
+        };
+        let crashed = error.is_some_and(|error| !error.deliberate && !error.injected);
+        let left = steps_left(program, &seen).unwrap_or(0);
+        if left >= draft.steps.len() || (error.is_none() && draft.typing == Typing::Wrong) {
+            return Verdict::Useless("no input was found on which it works".into());
+        }
+        if left > 0 && !crashed {
+            draft.steps.truncate(draft.steps.len() - left);
+            draft.subject = draft.steps.last().and_then(|action| self.proposer.subject_called(action));
+            draft.leave_pattern();
+            draft.prune();
+            return Verdict::Retry(Box::new(draft));
+        }
+        let held = watched.into_iter().zip(seen.after).collect_vec();
+        let result = held.iter().find(|(expr, _)| matches!(expr, Expr::Var(name) if draft.result() == Some(name)));
+        if let Some(adapted) = result.and_then(|(_, value)| adapt(self.scene, &draft, value)) {
+            return Verdict::Retry(Box::new(adapted));
+        }
+        match controlled(self.scene, &draft, &seen.touched) {
+            Control::Unneeded => {}
+            Control::Needed(draft) => return Verdict::Retry(draft),
+            Control::Impossible => {
+                return Verdict::Useless("it depends on files or timers that a test cannot control".into());
+            }
+        }
+        match error {
+            Some(error) if crashed => self.note_crash(&draft, error, left == 0 && !seen.action_sites.is_empty()),
+            Some(_) => {}
+            None => self.proposer.learn_objects(&draft, &held),
+        }
+        let is_loose = |(_, value): &&(Expr, Value)| matches!(value, Value::Awaitable);
+        let burdens = [
+            (15, draft.steps.len()),
+            (30, draft.strain as usize),
+            (70, usize::from(draft.subject.is_none())),
+            (60, usize::from(draft.origin == Origin::Harvest { verbatim: true })),
+            (15, usize::from(!matches!(draft.origin, Origin::Pattern { .. }))),
+            (30, usize::from(seen.touched.contains(&Touch::Pending))),
+            (40, held.iter().filter(is_loose).count()),
+        ];
+        let cost =
+            program.steps.iter().map(String::len).chain(burdens.map(|(weight, count)| weight * count)).sum::<usize>();
+        Verdict::Usable(Box::new(Entry {
+            draft,
+            sites: seen.sites,
+            held,
+            touched: seen.touched,
+            crashed,
+            cost: cost as u32,
+        }))
+    }
+
+    /// A crash on well-typed input is a finding. The shortest call of each subject and class of error is kept.
+    fn note_crash(&mut self, draft: &Draft, error: &Thrown, is_in_subject: bool) {
+        let Some(subject) = draft.subject else { return };
+        let error_text = format!(
+            "{}: {}",
+            error.class.name,
+            error.message.as_deref().unwrap_or_default().lines().next().unwrap_or_default()
+        );
+        self.records[subject].trouble = Some(format!("every input that was tried made it fail ({error_text})"));
+        if draft.typing != Typing::Declared || !is_in_subject {
+            return;
+        }
+        let finding = Finding {
+            source_file: self.scene.module.path.clone(),
+            subject: self.proposer.subjects[subject].name(),
+            call: draft.steps.iter().map(|step| self.scene.plain.step(step)).join("\n"),
+            error: error_text,
+        };
+        let known = self.findings.entry((subject, error.class.name.clone())).or_insert_with(|| finding.clone());
+        if finding.call.len() < known.call.len() {
+            *known = finding;
+        }
+    }
+}
+
+/// Two patterns may give the same steps, and differ in what they look at.
+fn identity(draft: &Draft) -> u64 {
+    fingerprint((&draft.steps, if let Origin::Pattern { id, .. } = &draft.origin { Some(id) } else { None }))
+}

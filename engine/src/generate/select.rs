@@ -1,0 +1,224 @@
+//! Selects the few trials that take the branches and catch the faults, and the few facts that each needs.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use itertools::Itertools;
+use precedent_corpus::case::{Expr, Float};
+
+use super::draft::Origin;
+use super::observe::{Facts, Role, Trial, members};
+use super::propose::{Subject, slots};
+use super::scene::Scene;
+use crate::instrument::{SiteId, SiteKind};
+use crate::report::CaseKind;
+
+const MAX_LOOKS: usize = 2;
+/// What any test costs, beside its steps.
+const OVERHEAD: u32 = 80;
+
+#[derive(Debug, Clone)]
+pub struct Choice {
+    pub trial: usize,
+    pub facts: Facts,
+    pub kind: CaseKind,
+    /// The branches and functions for which it was chosen.
+    pub duty: Vec<SiteId>,
+    /// The function under which it stands, with its class and its line.
+    pub group: Group,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Group {
+    pub line: u32,
+    pub class: Option<String>,
+    pub name: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Goal {
+    /// A site to reach, or a mutant to catch.
+    Site(SiteId),
+    Subject(usize),
+}
+
+pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BTreeSet<usize>) -> Vec<Choice> {
+    let settings = scene.settings;
+    let kinds = trials.iter().map(|trial| kind(scene, trial)).collect_vec();
+    let is_allowed = |at: &usize| match kinds[*at] {
+        _ if banned.contains(at) || !trials[*at].asserts_something() => false,
+        CaseKind::EdgeCase => settings.edge_cases,
+        CaseKind::Boundary => settings.boundary_tests,
+        CaseKind::HappyPath | CaseKind::ErrorHandling => true,
+    };
+    let mut open = (0..trials.len()).filter(is_allowed).collect_vec();
+    let goals = trials.iter().map(|trial| goals(scene, trial)).collect_vec();
+    let weight = |goal: &Goal| if matches!(goal, Goal::Site(site) if scene.is_mutant(*site)) { 1 } else { 3 };
+
+    // Each subject opens with the way in which the team would test it.
+    let opening = |at: &usize| match trials[*at].draft.origin {
+        Origin::Pattern { rank, .. } if kinds[*at] != CaseKind::ErrorHandling && !trials[*at].kills.is_empty() => Some(
+            (trials[*at].draft.subject, (kinds[*at] != CaseKind::HappyPath, rank, usize::MAX - goals[*at].len(), *at)),
+        ),
+        _ => None,
+    };
+    let mut openers = open
+        .iter()
+        .filter_map(opening)
+        .sorted()
+        .dedup_by(|left, right| left.0 == right.0)
+        .map(|(_, rank)| rank.3)
+        .collect_vec();
+    let kept_anyway: BTreeSet<_> = openers.iter().copied().collect();
+
+    let mut met: HashMap<Goal, usize> = HashMap::new();
+    let mut sizes: HashMap<Group, usize> = HashMap::new();
+    let mut chosen = Vec::new();
+    loop {
+        let worth = |at: &usize| {
+            let gain: u64 = goals[*at].iter().filter(|goal| !met.contains_key(goal)).map(weight).sum();
+            gain * 1_000_000 / u64::from(cost(&trials[*at]))
+        };
+        let Some(at) =
+            openers.pop().or_else(|| open.iter().rev().copied().max_by_key(worth).filter(|at| worth(at) > 0))
+        else {
+            break;
+        };
+        open.retain(|other| *other != at);
+        let added = goals[at].iter().filter(|goal| !met.contains_key(goal));
+        let duty = added.filter_map(|goal| if let Goal::Site(site) = goal { Some(*site) } else { None }).collect_vec();
+        let group = group(scene, subjects, &trials[at], &duty);
+        let size = sizes.entry(group.clone()).or_default();
+        if settings.max_tests_per_function.is_none_or(|cap| *size < cap) {
+            *size += 1;
+            goals[at].iter().for_each(|goal| *met.entry(*goal).or_default() += 1);
+            chosen.push(Choice { trial: at, facts: 0, kind: kinds[at], duty, group });
+        }
+    }
+
+    // A later choice may do all that an earlier one did.
+    for at in
+        chosen.iter().map(|choice| choice.trial).sorted_by_key(|&at| std::cmp::Reverse(cost(&trials[at]))).collect_vec()
+    {
+        if !kept_anyway.contains(&at) && goals[at].iter().all(|goal| met[goal] > 1) {
+            goals[at].iter().for_each(|goal| *met.entry(*goal).or_default() -= 1);
+            chosen.retain(|choice| choice.trial != at);
+        }
+    }
+    choose_facts(trials, &mut chosen);
+    chosen.sort_by_key(|choice| {
+        (choice.group.clone(), choice.kind, !kept_anyway.contains(&choice.trial), trials[choice.trial].cost)
+    });
+    chosen
+}
+
+fn cost(trial: &Trial) -> u32 {
+    let says_little = trial.error.is_none() && trial.facts.iter().all(|fact| fact.role >= Role::Nothing);
+    OVERHEAD + trial.cost + if says_little { 2 * OVERHEAD } else { 0 }
+}
+
+fn goals(scene: &Scene, trial: &Trial) -> Vec<Goal> {
+    let counts = |site: &&SiteId| {
+        matches!(scene.site(**site).kind, SiteKind::Entry | SiteKind::Raise | SiteKind::Branch { counted: true, .. })
+    };
+    let sites = trial.sites.iter().filter(counts).chain(trial.kills.keys()).copied().map(Goal::Site);
+    sites.chain(trial.draft.subject.filter(|_| !trial.action_sites.is_empty()).map(Goal::Subject)).collect()
+}
+
+/// Each test asserts its most telling fact, and then what its mutants need.
+fn choose_facts(trials: &[Trial], chosen: &mut [Choice]) {
+    let mut catchers: BTreeMap<SiteId, Vec<usize>> = BTreeMap::new();
+    for (place, choice) in chosen.iter_mut().enumerate() {
+        let trial = &trials[choice.trial];
+        let with_role = |wanted: &dyn Fn(Role) -> bool| {
+            (0..trial.facts.len()).filter(|&at| wanted(trial.facts[at].role)).collect_vec()
+        };
+        let caught = |at: usize| trial.kills.values().filter(|failing| **failing >> at & 1 == 1).count().min(8) as u32;
+        let best =
+            |facts: Vec<usize>| facts.into_iter().min_by_key(|&at| (trial.facts[at].cost + 40) * 8 / (4 + caught(at)));
+        let looks = with_role(&|role| role == Role::Look)
+            .into_iter()
+            .unique_by(|&at| &trial.facts[at].actual)
+            .take(MAX_LOOKS)
+            .collect_vec();
+        let main = match (&trial.error, looks.is_empty()) {
+            (Some(_), _) => Vec::new(),
+            (None, false) => looks,
+            (None, true) => [Role::Result, Role::Change, Role::Nothing, Role::Aside]
+                .into_iter()
+                .find_map(|own| best(with_role(&|role| role == own)))
+                .into_iter()
+                .collect(),
+        };
+        choice.facts = main.into_iter().map(|at| 1 << at).sum();
+        trial.kills.keys().for_each(|mutant| catchers.entry(*mutant).or_default().push(place));
+    }
+    loop {
+        let failing = |place: usize, mutant: &SiteId| trials[chosen[place].trial].kills[mutant];
+        catchers.retain(|mutant, places| {
+            !places.iter().any(|&place| is_caught(failing(place, mutant), chosen[place].facts))
+        });
+        let options = catchers.iter().flat_map(|(mutant, places)| {
+            places.iter().flat_map(move |&place| members(failing(place, mutant)).map(move |fact| (place, fact)))
+        });
+        let worth = |&(count, (place, fact)): &(usize, (usize, usize))| {
+            count as u64 * 100_000
+                / u64::from(trials[chosen[place].trial].facts[fact].cost + 30 + 10 * chosen[place].facts.count_ones())
+        };
+        let Some((_, (place, fact))) = options.sorted().dedup_with_count().max_by_key(worth) else { return };
+        chosen[place].facts |= 1 << fact;
+    }
+}
+
+/// Whether a test that asserts `asserted` goes red under a mutant that fails `failing`.
+pub fn is_caught(failing: Facts, asserted: Facts) -> bool {
+    failing == 0 || failing & asserted != 0
+}
+
+fn kind(scene: &Scene, trial: &Trial) -> CaseKind {
+    let is_edge = |expr: &Expr| match expr {
+        Expr::Null | Expr::Undefined | Expr::Int(..=0) | Expr::Float(Float(..=0.0)) => true,
+        Expr::Text(text) => text.is_empty(),
+        Expr::Seq(_, items) => items.is_empty(),
+        Expr::Map(entries) => entries.is_empty(),
+        _ => false,
+    };
+    let is_on_boundary = |site: &SiteId| matches!(scene.site(*site).kind, SiteKind::Boundary { when: Some(_) });
+    match () {
+        () if trial.error.is_some() => CaseKind::ErrorHandling,
+        () if slots::inputs(&trial.draft.steps)
+            .iter()
+            .any(|slot| slot.depth() == 0 && is_edge(slot.get(&trial.draft.steps))) =>
+        {
+            CaseKind::EdgeCase
+        }
+        () if trial.action_sites.iter().any(is_on_boundary) => CaseKind::Boundary,
+        () => CaseKind::HappyPath,
+    }
+}
+
+/// Its subject or, for a trial that comes in through other code, the function in which it does the most.
+fn group(scene: &Scene, subjects: &[Subject], trial: &Trial, duty: &[SiteId]) -> Group {
+    let own = trial.draft.subject.map(|subject| *subjects[subject].function.lines.start());
+    let starts = duty
+        .iter()
+        .filter_map(|&site| scene.function_at(scene.site(site).line))
+        .map(|(_, function)| (function.is_public, *function.lines.start()));
+    let busiest = || {
+        starts
+            .sorted()
+            .dedup_with_count()
+            .max_by_key(|(count, (is_public, _))| (*is_public, *count))
+            .map(|(_, (_, line))| line)
+    };
+    let line = own.or_else(busiest).unwrap_or(0);
+    match (trial.draft.subject.map(|subject| &subjects[subject]), scene.function_at(line)) {
+        (Some(subject), _) if subject.class.is_none() => Group { line, class: None, name: subject.name() },
+        (Some(subject), _) => Group {
+            line,
+            class: subject.class.as_ref().map(|class| class.name.clone()),
+            name: subject.function.name.clone(),
+        },
+        (None, Some((class, function))) => Group { line, class: class.map(String::from), name: function.name.clone() },
+        (None, None) => Group { line, class: None, name: super::scene::module_name(&scene.module.path).into() },
+    }
+}

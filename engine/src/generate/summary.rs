@@ -1,0 +1,113 @@
+//! Reports on a module's tests. Every figure counts only the tests that passed the gate.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use precedent_corpus::case::Step;
+
+use super::draft::Origin;
+use super::observe::Trial;
+use super::propose::Subject;
+use super::render::{Test, print_step, printer};
+use super::scene::{Scene, module_name};
+use super::search::Record;
+use super::select::is_caught;
+use crate::instrument::{SiteId, SiteKind};
+use crate::report::{CaseReport, GateResult, GeneratedTest, Skipped, Survivor, Tally};
+
+const DEFAULT_TARGET: f64 = 80.0;
+
+pub fn generated(scene: &Scene, trials: &[Trial], tests: &[Test], at_import: &[SiteId], text: String) -> GeneratedTest {
+    let trial = |test: &Test| &trials[test.choice.trial];
+    let reached: BTreeSet<_> = tests.iter().flat_map(|test| &trial(test).sites).chain(at_import).collect();
+    let catches = |test: &Test, mutant: &SiteId| {
+        trial(test).kills.get(mutant).is_some_and(|failing| is_caught(*failing, test.choice.facts))
+    };
+    let counted = scene.site_ids(|site| matches!(site.kind, SiteKind::Branch { counted: true, .. }));
+    let branches = Tally { hit: counted.iter().filter(|site| reached.contains(site)).count(), total: counted.len() };
+    let mutants = scene.site_ids(|site| matches!(site.kind, SiteKind::Mutant { .. }));
+    let survivor = |mutant: &SiteId| match &scene.site(*mutant).kind {
+        SiteKind::Mutant { original, replacement } if !tests.iter().any(|test| catches(test, mutant)) => {
+            Some(Survivor {
+                line: scene.site(*mutant).line,
+                original: original.clone(),
+                replacement: replacement.clone(),
+            })
+        }
+        _ => None,
+    };
+    let survivors = mutants.iter().filter_map(survivor).sorted_by_key(|survivor| survivor.line).collect_vec();
+    let pattern = |test: &Test| {
+        if let Origin::Pattern { id, .. } = &trial(test).draft.origin { Some(id.to_string()) } else { None }
+    };
+    let path = &scene.module.path;
+    GeneratedTest {
+        id: format!("{:012x}", xxhash_rust::xxh3::xxh3_64(format!("{path}\n{text}").as_bytes()) >> 16),
+        name: module_name(path).into(),
+        source_file: path.clone(),
+        test_file: scene.test_file.clone(),
+        test_code: text,
+        kind: "unit",
+        assertions: tests.iter().map(|test| test.assert.len()).sum(),
+        llm_enhanced: false,
+        quality_gate_result: GateResult {
+            passed: true,
+            coverage: branches.percent().unwrap_or(100.0),
+            branches,
+            coverage_target: scene.settings.coverage_target.unwrap_or(DEFAULT_TARGET),
+            target_is_binding: scene.settings.coverage_target.is_some(),
+            mutants: Tally { hit: mutants.len() - survivors.len(), total: mutants.len() },
+            survivors,
+        },
+        cases: tests.iter().map(|test| case(scene, trial(test), test)).collect(),
+        patterns_used: tests.iter().filter_map(pattern).sorted().dedup().collect(),
+        written: false,
+    }
+}
+
+fn case(scene: &Scene, trial: &Trial, test: &Test) -> CaseReport {
+    let printer = printer(scene, 0);
+    let print = |steps: &[Step]| steps.iter().map(|step| print_step(scene, &printer, step)).join("\n");
+    let group = &test.choice.group;
+    let action = test.act.as_ref().or(trial.draft.steps.last());
+    CaseReport {
+        description: format!("{} {}", group.class.iter().chain([&group.name]).join("."), test.title),
+        kind: test.choice.kind,
+        setup: print(&test.arrange),
+        action: print(action.cloned().as_slice()),
+        assertion: print(&test.assert),
+        origin: match &trial.draft.origin {
+            Origin::Pattern { id, .. } => id.to_string(),
+            Origin::Harvest { .. } => "harvest".into(),
+            Origin::Search => "search".into(),
+        },
+    }
+}
+
+/// The subjects that no test runs, each with its reason; the whole file, if that is all of them.
+pub fn untested(
+    scene: &Scene,
+    subjects: &[Subject],
+    records: &[Record],
+    trials: &[Trial],
+    tests: &[Test],
+) -> Vec<Skipped> {
+    let skip = |subject, reason| Skipped { source_file: scene.module.path.clone(), subject, reason, is_failure: true };
+    let is_run = |subject: &Subject| {
+        tests.iter().any(|test| scene.any_within(&trials[test.choice.trial].sites, &subject.function.lines))
+    };
+    let reason = |record: &Record| match &record.trouble {
+        _ if record.usable > 0 && record.stops == 0 => {
+            "it shows nothing that is the same on every run and machine".into()
+        }
+        Some(trouble) => trouble.clone(),
+        None => "no way was found to build what it needs".into(),
+    };
+    let has_code = |subject: &Subject| {
+        scene.sites.iter().any(|site| !site.at_import && subject.function.lines.contains(&site.line))
+    };
+    let missed = subjects.iter().zip(records).filter(|(subject, _)| has_code(subject) && !is_run(subject));
+    let whole =
+        tests.is_empty().then(|| skip(None, "no steady and harmless test was found for any of its functions".into()));
+    whole.into_iter().chain(missed.map(|(subject, record)| skip(Some(subject.name()), reason(record)))).collect()
+}

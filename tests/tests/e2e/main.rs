@@ -1,0 +1,32 @@
+//! The real binary on small projects, judged by the real runners. One executable, as each is slow to link.
+
+/// Makes a vitest test and a pytest test of each named function, which takes a `Stack`.
+macro_rules! on_each_stack {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn vitest() {
+                super::$test(crate::stack::Stack::Vitest);
+            }
+
+            #[test]
+            fn pytest() {
+                super::$test(crate::stack::Stack::Pytest);
+            }
+        }
+    )+};
+}
+
+mod generation;
+mod stack;
+
+mod bad_input;
+mod example;
+mod gate;
+mod hazards;
+mod interrupt;
+mod learning;
+mod placement;
+mod settings;
+mod sources;
+mod steadiness;

@@ -1,0 +1,63 @@
+//! A new file lands where the team would put it. The example covers `__tests__` and a flat `tests`.
+
+use crate::generation::{assert_green, generate, list};
+use crate::stack::{CLAMP_FAULT, Stack};
+
+on_each_stack!(beside_the_source, in_a_mirrored_tree, with_no_tests_the_starter_pack_serves, two_modules_of_one_name);
+
+/// The team tests `orders/tax` in the file `existing`, so the tests of `stock/limits` belong in `expected`.
+fn check(stack: Stack, existing: &str, import_from: &str, expected: &str) {
+    let tax = stack.pick(
+        "export function tax(net: number): number {\n  return net / 5;\n}\n",
+        "def tax(net: int) -> float:\n    return net / 5\n",
+    );
+    let test = stack.pick(
+        "import { expect, it } from 'vitest';\nimport { tax } from 'FROM';\n\nit('is a fifth', () => {\n  expect(tax(10)).toBe(2);\n});\n",
+        "from FROM import tax\n\n\ndef test_tax_is_a_fifth():\n    assert tax(10) == 2\n",
+    );
+    let source = stack.source("stock/limits");
+    let project = stack.project().with_files(&[
+        (&stack.source("orders/tax"), tax),
+        (existing, &test.replace("FROM", import_from)),
+        (&source, stack.clamp()),
+    ]);
+    if stack == Stack::Pytest {
+        project.write("src/app/orders/__init__.py", "");
+        project.write("src/app/stock/__init__.py", "");
+    }
+
+    assert_eq!(generate(&project, &[&source], 0).file_for(&source), expected);
+    assert_green(&project, &[existing, expected]);
+}
+
+fn beside_the_source(stack: Stack) {
+    match stack {
+        Stack::Vitest => check(stack, "src/orders/tax.spec.ts", "./tax", "src/stock/limits.spec.ts"),
+        Stack::Pytest => check(stack, "src/app/orders/tax_test.py", "app.orders.tax", "src/app/stock/limits_test.py"),
+    }
+}
+
+fn in_a_mirrored_tree(stack: Stack) {
+    match stack {
+        Stack::Vitest => check(stack, "tests/orders/tax.test.ts", "../../src/orders/tax", "tests/stock/limits.test.ts"),
+        Stack::Pytest => check(stack, "tests/orders/test_tax.py", "app.orders.tax", "tests/stock/test_limits.py"),
+    }
+}
+
+fn with_no_tests_the_starter_pack_serves(stack: Stack) {
+    let (project, source) = stack.project_with_clamp();
+    let generation = generate(&project, &[&source], 0);
+    assert!(!list(&generation.report["patternsUsed"]).is_empty(), "{}", generation.output);
+    generation.assert_catches(&project, &source, &[CLAMP_FAULT]);
+}
+
+fn two_modules_of_one_name(stack: Stack) {
+    let (orders, stock) = (stack.source("orders/limits"), stack.source("stock/limits"));
+    let project = stack.project().with_files(&[(&orders, stack.clamp()), (&stock, &stack.clamp().replace("10", "70"))]);
+    let generation = generate(&project, &["src"], 0);
+
+    // Together, since pytest refuses two test modules of one name.
+    assert_green(&project, &[generation.file_for(&orders), generation.file_for(&stock)]);
+    generation.assert_catches(&project, &orders, &[CLAMP_FAULT]);
+    generation.assert_catches(&project, &stock, &[("return 70", "return 71")]);
+}

@@ -1,0 +1,34 @@
+//! Code that reads the clock, random numbers or its own state gets tests that do not flake.
+
+use crate::generation::{assert_green, generate};
+use crate::stack::Stack;
+
+on_each_stack!(tests_pass_in_any_zone_order_and_hash_seed);
+
+const SHUFFLE_TS: &str = "export default { test: { sequence: { shuffle: true, seed: SEED } } };\n";
+
+const SHUFFLE_PY: &str = "import random
+
+
+def pytest_collection_modifyitems(items):
+    random.Random(SEED).shuffle(items)
+";
+
+fn tests_pass_in_any_zone_order_and_hash_seed(stack: Stack) {
+    let (mut project, source) = (stack.fixture(&["unsteady"]), stack.source("tickets"));
+    project.set_env("TZ", "UTC");
+    let generation = generate(&project, &[&source], 0);
+    // The steady field beside a UUID and a timestamp is still asserted.
+    let fault = stack.pick(("'open'", "'closed'"), ("\"open\"", "\"closed\""));
+    generation.assert_catches(&project, &source, &[fault]);
+
+    // The first two zones are never on the same date.
+    let zones = ["Pacific/Kiritimati", "Pacific/Pago_Pago", "Pacific/Chatham", "Asia/Kolkata", "America/St_Johns"];
+    let (config, shuffle) = stack.pick(("vitest.config.ts", SHUFFLE_TS), ("conftest.py", SHUFFLE_PY));
+    for (seed, zone) in (1..).zip(zones) {
+        project.set_env("TZ", zone);
+        project.set_env("PYTHONHASHSEED", seed.to_string());
+        project.write(config, shuffle.replace("SEED", &seed.to_string()));
+        assert_green(&project, &[generation.file_for(&source)]);
+    }
+}
