@@ -161,14 +161,19 @@
    * @param {number} site It is there; the next site is that it is missing.
    * @param {number} required The mutant that drops the `?`.
    * @param {number} continues 1 if the chain has a later `?.`.
+   * @param {number} [isMember] 1 unless the link is a call.
    */
-  function optional(value, site, required, continues) {
+  function optional(value, site, required, continues, isMember) {
     const wasCut = isCut;
     const missing = value === null || value === void 0;
     isCut = false;
     if (!wasCut) {
       at(missing ? site + 1 : site);
-      if (required && at(required) && missing) throw new realm.TypeError("Cannot read properties of " + value);
+      if (required && at(required) && missing) {
+        if (isMember) throw new realm.TypeError("Cannot read properties of " + value);
+        // Calling this fails too, once the arguments are evaluated.
+        return false;
+      }
     }
     isCut = missing && continues === 1;
     return value;

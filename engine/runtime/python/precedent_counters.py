@@ -182,7 +182,7 @@ def sought(value: Any) -> Any:
 
 def key(value: Any) -> Any:
     """Log a key that a dictionary does not hold."""
-    if _logging and issubclass(type(_haystack), dict) and _is_loggable(value):
+    if _logging and type(value) in (str, int) and issubclass(type(_haystack), dict):
         return value if dict.__contains__(_haystack, value) else sought(value)
     return value
 
@@ -209,10 +209,14 @@ def enter(site: int) -> None:
 
 def turns(iterable: Iterable[Any], site: int) -> Iterator[Any]:
     """Run a `for`, whose four sites are: entered, exhausted, second turn, no turn."""
-    reached = site
+    global _fuel
+    reached, again = site, site + 2
     for item in iterable:
-        enter(reached)
-        reached = site + 2
+        hits[reached] = False
+        reached = again
+        _fuel -= 1
+        if _fuel < 0:
+            spend()
         yield item
     _end_loop(site, reached)
 
@@ -293,7 +297,7 @@ def _miss(site: int, count: int) -> None:
 def order(left: Any, right: Any, compare: Any, boundary: int) -> Any:
     if _logging:
         _log(left, right)
-    if id(type(left)) in _PLAIN and id(type(right)) in _PLAIN and left == right:
+    if boundary not in hits and id(type(left)) in _PLAIN and id(type(right)) in _PLAIN and left == right:
         hits[boundary] = False
     return compare(left, right)
 

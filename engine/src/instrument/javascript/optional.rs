@@ -63,5 +63,6 @@ fn sites(rewrite: &mut Rewrite, link: Node, object: Node) -> Option<String> {
     let mutant = rewrite.mutant_shown(sign, plain.into(), shown).unwrap_or(NO_SITE);
     let mut above = std::iter::successors(Some(link), |node| node.parent().filter(|up| below(*up) == Some(*node)));
     above.next();
-    Some(format!("{site},{mutant},{}", u8::from(above.any(is_counted))))
+    let is_member = if link.kind() == "call_expression" { "" } else { ",1" };
+    Some(format!("{site},{mutant},{}{is_member}", u8::from(above.any(is_counted))))
 }

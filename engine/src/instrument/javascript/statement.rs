@@ -18,13 +18,15 @@ pub fn visit(rewrite: &mut Rewrite, node: Node) {
         "switch_statement" => switch(rewrite, node),
         "catch_clause" => catch(rewrite, node),
         "statement_block" => empty_block(rewrite, node),
-        "throw_statement" => throw(rewrite, node),
+        "throw_statement" => remove_throw(rewrite, node),
         "break_statement" | "continue_statement" => swap_jump(rewrite, node),
         _ => None,
     };
+    // The `;` goes inside what wraps the statement, and outside what wraps its expression.
     terminate(rewrite, node);
     match (node.kind(), children(node).first()) {
         ("expression_statement", Some(&expression)) => remove_effect(rewrite, expression),
+        ("throw_statement", Some(&error)) => raise(rewrite, node, error),
         ("return_statement", Some(&value)) => forget_result(rewrite, value),
         _ => {}
     }
@@ -178,19 +180,20 @@ fn empty_block(rewrite: &mut Rewrite, block: Node) -> Option<()> {
     Some(())
 }
 
-fn throw(rewrite: &mut Rewrite, node: Node) -> Option<()> {
-    let error = *children(node).first()?;
+fn remove_throw(rewrite: &mut Rewrite, node: Node) -> Option<()> {
+    let mutant = rewrite.removal(node, ";")?;
+    rewrite.wrap(node, format!("{{if(!{})", rewrite.at(mutant)), "}");
+    Some(())
+}
+
+fn raise(rewrite: &mut Rewrite, node: Node, error: Node) {
     let site = rewrite.site(node, SiteKind::Raise);
-    if let Some(mutant) = rewrite.removal(node, ";") {
-        rewrite.wrap(node, format!("{{if(!{})", rewrite.at(mutant)), "}");
-    }
     if is_caught_error(rewrite, error) {
         // Passing an accident on does not make it deliberate.
         rewrite.wrap(error, format!("({},", rewrite.at(site)), ")");
     } else {
         rewrite.pass(error, "raised", &site.to_string());
     }
-    Some(())
 }
 
 fn is_caught_error(rewrite: &Rewrite, error: Node) -> bool {

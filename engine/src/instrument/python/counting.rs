@@ -1,4 +1,6 @@
 //! Which decisions coverage.py counts: those with two ways that lead to different lines, neither of them excluded.
+//!
+//! It also gives two branches to a `def` or a `class` on a single line. We do not, since no input decides those.
 
 use std::ops::RangeInclusive;
 

@@ -40,14 +40,19 @@ fn is_misread(rewrite: &Rewrite, node: Node) -> bool {
         || std::iter::successors(field(node, "right"), |right| field(*right, "right")).any(|n| n.kind() == "as_pattern")
 }
 
+/// The grammar reads `a & b ^ c` as `a & (b ^ c)`.
+fn holds_xor(node: Node) -> bool {
+    node.kind() == "binary_operator"
+        && sides(node)
+            .is_some_and(|(left, operator, right)| operator.kind() == "^" || holds_xor(left) || holds_xor(right))
+}
+
 fn rewrite_node(rewrite: &mut Rewrite, node: Node) -> Option<()> {
     match node.kind() {
         "comparison_operator" => comparison(rewrite, node)?,
         "binary_operator" => {
             let (left, operator, right) = sides(node)?;
-            // The grammar reads `a & b ^ c` as `a & (b ^ c)`.
-            let is_unfit = |side: Node| is_text(side) || token(side, "^").is_some();
-            if !matches!(operator.kind(), "**" | "^" | "@") && !is_unfit(left) && !is_unfit(right) {
+            if !matches!(operator.kind(), "**" | "@") && !holds_xor(node) && !is_text(left) && !is_text(right) {
                 rewrite.arithmetic(node);
             }
         }
