@@ -1,15 +1,37 @@
 //! Runs code in the project's own runner, confined, on a copy of the project.
 
+mod adapter;
+mod channel;
+mod dotenv;
+mod file_run;
+mod launch;
+mod layout;
+mod mirror;
+mod node;
+mod patience;
+mod probe;
 mod protocol;
+mod python;
+mod runtime;
+mod scratch;
+mod session;
+mod shadow;
+mod toolchain;
 mod value;
+mod wire;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::workspace::{Framework, Package, Workspace};
+pub use probe::Probe;
 pub use protocol::{Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch};
 pub use value::{ClassName, Instance, MapKind, Value};
 
+use self::layout::Layout;
+use self::shadow::Replica;
+use self::toolchain::Toolchain;
 use crate::Result;
 use crate::sandbox::{Effect, SandboxSettings};
 
@@ -18,6 +40,16 @@ pub struct Runner {
     pub framework: Framework,
     /// The runner's major version.
     pub major: u32,
+    project: Arc<Project>,
+}
+
+/// What every shadow and process of one package shares.
+struct Project {
+    framework: Framework,
+    package: Package,
+    layout: Layout,
+    toolchain: Toolchain,
+    sandbox: SandboxSettings,
 }
 
 /// Everything that differs between two machines, so that each process can see a different one.
@@ -30,11 +62,9 @@ pub struct Surroundings {
     pub decoys: Vec<String>,
 }
 
-/// A copy of a package in scratch space, with the rest of the workspace linked around it. Dropping it removes it.
-pub struct Shadow {}
-
-/// A runner that has been started on our probe, and evaluates programs.
-pub struct Probe {}
+/// A copy of a package in scratch space, with the rest of the workspace linked around it. It is removed once it and its
+/// probes are dropped. Processes may share one at the same time, if they put the same text at any one path.
+pub struct Shadow(Arc<Replica>);
 
 /// How a run of one test file went.
 #[derive(Debug, Clone, Default)]
@@ -60,67 +90,66 @@ impl Runner {
     /// Fails with `Error::Environment`, and the command that fixes it, if the runner or the package's dependencies
     /// are not installed. Starts no runner.
     pub fn locate(
-        _workspace: &Workspace,
-        _package: &Package,
-        _framework: Framework,
-        _sandbox: &SandboxSettings,
+        workspace: &Workspace,
+        package: &Package,
+        framework: Framework,
+        sandbox: &SandboxSettings,
     ) -> Result<Self> {
-        todo!()
+        if let Some(error) = &package.broken {
+            return Err(error.clone().into());
+        }
+        let toolchain = match framework {
+            Framework::Pytest => python::locate(workspace, package)?,
+            _ => node::locate(workspace, package, framework)?,
+        };
+        let (major, layout) = (toolchain.version.0, Layout::new(workspace, package));
+        let project = Project { framework, package: package.clone(), layout, toolchain, sandbox: sandbox.clone() };
+        Ok(Self { framework, major, project: Arc::new(project) })
     }
 
     /// Whether the package's tests can import a dependency, such as `sinon` or `pytest_asyncio`.
-    pub fn has(&self, _dependency: &str) -> bool {
-        todo!()
+    pub fn has(&self, dependency: &str) -> bool {
+        self.project.toolchain.has(dependency)
     }
 
     /// `replaced` gives files other contents in the copy. Two shadows that live at once never share a path.
-    pub fn shadow(&self, _replaced: &[(&Utf8Path, &str)]) -> Result<Shadow> {
-        todo!()
+    pub fn shadow(&self, replaced: &[(&Utf8Path, &str)]) -> Result<Shadow> {
+        Ok(Shadow(Arc::new(Replica::new(&self.project, replaced)?)))
     }
 
     /// Starts the runner and returns at once. The probe stands at `test_file`, so that it gets the config, set-up and
     /// fixtures that a test there would. It imports `subject` first.
     pub fn probe(
         &self,
-        _shadow: &Shadow,
-        _test_file: &Utf8Path,
-        _subject: &Import,
-        _surroundings: &Surroundings,
+        shadow: &Shadow,
+        test_file: &Utf8Path,
+        subject: &Import,
+        surroundings: &Surroundings,
     ) -> Result<Probe> {
-        todo!()
+        Probe::start(&shadow.0, test_file, subject, surroundings)
     }
 
     /// Puts `text` at `test_file` in the shadow, and runs that file alone in a fresh process.
     pub fn run_file(
         &self,
-        _shadow: &Shadow,
-        _test_file: &Utf8Path,
-        _text: &str,
-        _surroundings: &Surroundings,
-        _timeout: Duration,
+        shadow: &Shadow,
+        test_file: &Utf8Path,
+        text: &str,
+        surroundings: &Surroundings,
+        timeout: Duration,
     ) -> Result<FileRun> {
-        todo!()
+        file_run::run(&shadow.0, test_file, text, surroundings, timeout)
     }
 }
 
 impl Shadow {
     /// The folder that holds the copy, its temporary folder and its home folder. No test may mention it.
     pub fn scratch(&self) -> Utf8PathBuf {
-        todo!()
+        self.0.scratch.path.clone()
     }
 }
 
-impl Probe {
-    /// Waits until the subject is imported, and tells what the import did. Fails with `Error::Module` and the import's
-    /// own error if it can't be, and with `Error::Input` or `Error::Environment` if the runner itself does not start.
-    pub fn ready(&mut self) -> Result<Observation> {
-        todo!()
-    }
-
-    /// Evaluates batches, and gives one observation a program, in order. Each batch starts from freshly imported
-    /// modules and runs inside the project's per-test hooks. A program that hangs or kills the probe is
-    /// `Outcome::Stopped`, and the rest still run.
-    pub fn run(&mut self, _batches: &[&[Program]]) -> Result<Vec<Observation>> {
-        todo!()
-    }
+/// Our locks guard plain collections, which a panic elsewhere leaves usable.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,0 +1,105 @@
+// Follows a program's timers and I/O, to know how long it is worth waiting for, and to clear what it leaves behind.
+'use strict';
+
+const { createHook } = require('node:async_hooks');
+const { setImmediate, setTimeout } = require('node:timers');
+const { wrap } = require('./watch.cjs');
+
+/** The milliseconds that a program may wait, as its timers count them, so that load on the machine changes nothing. */
+const PATIENCE = 100;
+const FREE_TURNS = 4;
+const NOT_IO = new Set(['PROMISE', 'Microtask', 'TickObject', 'Immediate']);
+
+/** Lets the event loop go round once. @returns {Promise<void>} */
+const turn = () => new Promise((resolve) => setImmediate(resolve));
+
+class Timers {
+  /** @param {any} global */
+  constructor(global) {
+    /** When each is due. `null` between programs. @type {Map<unknown, number> | null} */
+    this.pending = null;
+    this.now = 0;
+    this.clear = global.clearTimeout.bind(global);
+    this.isScheduling = false;
+    this.sawIo = false;
+    this.sawImmediate = false;
+    this.hook = createHook({
+      init: (_, type) => {
+        if (this.isScheduling) return;
+        this.sawImmediate ||= type === 'Immediate';
+        this.sawIo ||= !NOT_IO.has(type);
+      },
+    });
+    // Fake timers from the project's set-up never fire by themselves.
+    if ('clock' in global.setTimeout) return;
+    wrap(global, 'setTimeout', (call, args) => this.track(call, args, false));
+    wrap(global, 'setInterval', (call, args) => this.track(call, args, true));
+    for (const name of ['clearTimeout', 'clearInterval']) {
+      wrap(global, name, (call, [timer]) => (this.pending?.delete(timer), call()));
+    }
+  }
+
+  /** @template T @param {() => T} schedule */
+  unseen(schedule) {
+    this.isScheduling = true;
+    try {
+      return schedule();
+    } finally {
+      this.isScheduling = false;
+    }
+  }
+
+  /** @param {() => unknown} call @param {any[]} args @param {boolean} repeats */
+  track(call, args, repeats) {
+    const { pending } = this;
+    const [callback] = args;
+    if (!pending || typeof callback !== 'function') return call();
+    const delay = Math.max(1, Number(args[1]) || 0);
+    const fire = () => {
+      this.now = Math.max(this.now, pending.get(timer) ?? 0);
+      if (repeats) pending.set(timer, this.now + delay);
+      else pending.delete(timer);
+    };
+    args[0] = new Proxy(callback, { apply: (_, self, given) => (fire(), Reflect.apply(callback, self, given)) });
+    const timer = this.unseen(call);
+    pending.set(timer, this.now + delay);
+    return timer;
+  }
+
+  /** @param {boolean} isAsync */
+  begin(isAsync) {
+    this.pending = new Map();
+    this.now = 0;
+    this.sawIo = false;
+    if (isAsync) this.hook.enable();
+  }
+
+  /** Waits until `isOver`, for as long as anything could still bring that about. @param {() => boolean} isOver */
+  async wait(isOver) {
+    let [quietTurns, turns, naps] = [0, 0, 0];
+    do {
+      this.sawImmediate = false;
+      await this.unseen(turn);
+      quietTurns = this.sawImmediate && ++turns < 1000 ? 0 : quietTurns + 1;
+      if (isOver() || quietTurns < FREE_TURNS) continue;
+      const isTimerNear = [...(this.pending?.values() ?? [])].some((due) => due <= PATIENCE);
+      if (++naps > (isTimerNear ? 4 * PATIENCE : this.sawIo ? PATIENCE : 0)) return;
+      const before = this.now;
+      await new Promise((resolve) => this.unseen(() => setTimeout(resolve, 1)));
+      if (this.now > before) quietTurns = 0;
+    } while (!isOver());
+  }
+
+  /** Whether a timer is still to fire. */
+  get isBusy() {
+    return (this.pending?.size ?? 0) > 0;
+  }
+
+  end() {
+    this.hook.disable();
+    for (const timer of this.pending?.keys() ?? []) this.clear(timer);
+    this.pending = null;
+  }
+}
+
+module.exports = { Timers, turn };

@@ -1,0 +1,125 @@
+//! Runs one test file in a fresh process, and reads the report, which has the same shape for every runner.
+
+use std::process::ExitStatus;
+use std::sync::Arc;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Deserialize;
+
+use super::adapter::Purpose;
+use super::launch::Launch;
+use super::shadow::Replica;
+use super::{FileRun, Surroundings, TestResult};
+use crate::Result;
+use crate::sandbox::Effect;
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct Report {
+    test_results: Vec<FileReport>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct FileReport {
+    name: Utf8PathBuf,
+    message: Option<String>,
+    assertion_results: Vec<TestReport>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct TestReport {
+    ancestor_titles: Vec<String>,
+    title: String,
+    status: String,
+    failure_messages: Option<Vec<Option<String>>>,
+}
+
+pub(super) fn run(
+    replica: &Arc<Replica>,
+    test_file: &Utf8Path,
+    text: &str,
+    surroundings: &Surroundings,
+    timeout: Duration,
+) -> Result<FileRun> {
+    replica.write(test_file, text)?;
+    let launch = Launch::new(replica)?;
+    let mut process = launch.spawn(Purpose::Report, test_file, surroundings)?;
+    let status = process.wait(timeout)?;
+    let (output, effects) = (process.output(), tests_effects(&launch, process.take_effects()));
+    drop(process);
+    for effect in &effects {
+        if let Effect::Change(path) = effect {
+            replica.mend(path)?;
+        }
+    }
+    let mut run = match status {
+        Some(status) => read(&launch, test_file, status, &output),
+        None => FileRun { error: Some(format!("it did not end within {timeout:.0?}")), ..FileRun::default() },
+    };
+    run.effects = effects;
+    Ok(run)
+}
+
+/// What a runner that has ended says about a file.
+pub(super) fn read(launch: &Launch, test_file: &Utf8Path, status: ExitStatus, output: &str) -> FileRun {
+    let bytes = Some(launch.report()).filter(|path| path.is_file()).and_then(|path| std::fs::read(path).ok());
+    let report: Report =
+        serde_json::from_str(&well_formed(&String::from_utf8_lossy(&bytes.unwrap_or_default()))).unwrap_or_default();
+    let wanted = launch.replica.root.join(test_file);
+    let (mut tests, mut messages) = (Vec::new(), String::new());
+    for file in report.test_results.into_iter().filter(|file| file.name == wanted) {
+        messages.extend(file.message);
+        tests.extend(file.assertion_results.into_iter().map(|test| result_of(launch, test)));
+    }
+    let has_failure = tests.iter().any(|test| test.failure.is_some());
+    let green = status.success() && !tests.is_empty() && !has_failure;
+    let error = (!green && !has_failure).then(|| {
+        let runner = launch.replica.project.framework.name();
+        if !messages.trim().is_empty() {
+            launch.tidy(&messages)
+        } else if ["No test files found", "No tests found"].iter().any(|text| output.contains(text)) {
+            format!("{runner} does not take {test_file} for a test file. Add it to the files that its config includes")
+        } else if status.success() {
+            format!("{runner} ran no test from {test_file}")
+        } else {
+            format!("{runner} ended with {status}\n{}", launch.tidy(output))
+        }
+    });
+    FileRun { green, tests, error, effects: Vec::new() }
+}
+
+fn result_of(launch: &Launch, test: TestReport) -> TestResult {
+    let failure = (test.status != "passed").then(|| {
+        let messages: Vec<_> = test.failure_messages.into_iter().flatten().flatten().collect();
+        if messages.is_empty() { format!("its status is {}", test.status) } else { launch.tidy(&messages.join("\n")) }
+    });
+    // Vitest 1 counts the file as a group without a title.
+    let groups = test.ancestor_titles.into_iter().skip_while(String::is_empty);
+    TestResult { path: groups.chain([test.title]).collect(), failure }
+}
+
+/// Replaces the lone surrogates that `JSON.stringify` escapes, which a Rust string cannot hold.
+fn well_formed(json: &str) -> String {
+    let mend = |piece: &str| {
+        let mut parts = piece.split("\\ud");
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |text, part| text + "?" + part.get(3..).unwrap_or_default())
+    };
+    json.split("\\\\").map(mend).collect::<Vec<_>>().join("\\\\")
+}
+
+/// Those between a mark that opens and one that closes.
+fn tests_effects(launch: &Launch, effects: Vec<Effect>) -> Vec<Effect> {
+    let (marks, mut is_open) = (launch.marks(), false);
+    let keep = |effect: &Effect| match effect {
+        Effect::Change(path) if path.starts_with(&marks) => {
+            is_open = path.file_name().is_some_and(|name| name.starts_with("open"));
+            false
+        }
+        _ => is_open && launch.counts(effect),
+    };
+    effects.into_iter().filter(keep).collect()
+}

@@ -1,0 +1,71 @@
+//! Scratch folders at paths that repeat from run to run, since the runners key their caches by path.
+
+use std::fs::{DirBuilder, File, Permissions};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::Path;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::{Error, Result};
+
+const MAX_SLOTS: u32 = 1000;
+
+/// An empty folder that only we use. Dropping it removes it.
+pub(super) struct Scratch {
+    pub path: Utf8PathBuf,
+    _lock: File,
+}
+
+impl Scratch {
+    pub fn claim(key: &str) -> Result<Self> {
+        let temporary = std::env::temp_dir();
+        let unusable = || {
+            let folder = temporary.display();
+            Error::Environment(format!("cannot make a folder in {folder}. Set TMPDIR to one that you can write to"))
+        };
+        let parent = Utf8Path::from_path(&temporary).and_then(|it| it.canonicalize_utf8().ok()).ok_or_else(unusable)?;
+        (0..MAX_SLOTS).find_map(|slot| Self::take(parent.join(format!("precedent-{key}-{slot}")))).ok_or_else(unusable)
+    }
+
+    fn take(path: Utf8PathBuf) -> Option<Self> {
+        let _ = DirBuilder::new().mode(0o700).create(&path);
+        let is_ours = |found: &std::fs::Metadata| found.is_dir() && found.uid() == nix::unistd::geteuid().as_raw();
+        path.symlink_metadata().ok().filter(is_ours)?;
+        let lock = File::open(&path).ok()?;
+        lock.try_lock().ok()?;
+        // Its last holder may have removed it in between.
+        let found = path.symlink_metadata().ok().filter(is_ours)?;
+        (found.ino() == lock.metadata().ok()?.ino()).then_some(())?;
+        // A process that was killed leaves its files behind.
+        for entry in path.read_dir().ok()?.flatten() {
+            remove(&entry.path());
+        }
+        path.read_dir().ok()?.next().is_none().then_some(Self { path, _lock: lock })
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        remove(self.path.as_std_path());
+    }
+}
+
+/// Removes whatever is there, even folders that the code under test made read-only. Follows no link.
+pub(super) fn remove(path: &Path) {
+    if !path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        let _ = std::fs::remove_file(path);
+    } else if std::fs::remove_dir_all(path).is_err() {
+        let _ = std::fs::set_permissions(path, Permissions::from_mode(0o700));
+        path.read_dir().into_iter().flatten().flatten().for_each(|entry| remove(&entry.path()));
+        let _ = std::fs::remove_dir(path);
+    }
+}
+
+/// Where the runners' caches last from run to run. `None` if the user's cache cannot be written.
+pub(super) fn lasting_cache(key: &str) -> Option<Utf8PathBuf> {
+    let chosen = std::env::var_os("PRECEDENT_CACHE_DIR").filter(|it| !it.is_empty()).map(Into::into);
+    let top = chosen.or_else(|| Some(dirs::cache_dir()?.join("precedent")))?;
+    let folder = Utf8PathBuf::try_from(top).ok()?.join("runners").join(key);
+    std::fs::create_dir_all(&folder).ok()?;
+    folder.canonicalize_utf8().ok()
+}
