@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, ErrorKind};
 use std::net::{TcpListener, UdpSocket};
+use std::os::fd::AsRawFd;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{SocketAddr, UnixListener};
@@ -200,8 +201,8 @@ fn outside_servers_are_denied_and_seen_unless_granted() {
 fn its_own_servers_work() {
     for site in Site::in_each_mode() {
         let statements = [
-            "socket.getaddrinfo('localhost', 8080)",
             "s = socket.create_server(('127.0.0.1', 0)); socket.create_connection(('localhost', s.getsockname()[1]))",
+            "S().connect(('0.0.0.0', s.getsockname()[1]))",
             "s = S(AF_INET, SOCK_DGRAM); s.bind(('127.0.0.1', 0)); c = S(AF_INET, SOCK_DGRAM)",
             "c.sendto(b'x', s.getsockname()); s.sendto(*s.recvfrom(1)); c.recv(1)",
             "s = S(AF_UNIX); s.bind('tmp/socket'); s.listen(); S(AF_UNIX).connect('tmp/socket')",
@@ -216,6 +217,23 @@ fn its_own_servers_work() {
         assert_eq!(output, "served");
         assert!(matches!(effects[..], [Effect::Spawn(_)]), "{effects:?}");
     }
+}
+
+#[test]
+fn a_port_that_it_shares_with_an_outside_server_is_denied() {
+    use nix::sys::socket::{AddressFamily, Backlog, SockFlag, SockType, SockaddrIn, sockopt};
+    use nix::sys::socket::{bind, listen, setsockopt, socket};
+
+    let outside = socket(AddressFamily::Inet, SockType::Stream, SockFlag::SOCK_CLOEXEC, None).unwrap();
+    setsockopt(&outside, sockopt::ReusePort, &true).unwrap();
+    bind(outside.as_raw_fd(), &SockaddrIn::new(127, 0, 0, 1, 0)).unwrap();
+    listen(&outside, Backlog::MAXCONN).unwrap();
+    let outside = TcpListener::from(outside);
+    let address = outside.local_addr().unwrap();
+    let at = format!("('127.0.0.1', {})", address.port());
+    let statement = format!("s = socket.create_server({at}, reuse_port=True); S().connect({at})");
+    let site = Site { mode: Mode::SharedNetwork, ..Site::new() };
+    site.check(&[&statement], "EACCES", &[Effect::Network(address.to_string())]);
 }
 
 #[test]

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{CString, OsStr};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+use nix::sys::socket::{getsockopt, sockopt};
 use nix::unistd::Pid;
 
 use super::caller::Caller;
@@ -106,7 +108,7 @@ impl Network {
             return Route::Foreign;
         }
         let udp = is_udp(caller);
-        if !udp && self.granted.contains(&address.port()) {
+        if !udp && (self.granted.contains(&address.port()) || self.listens_at(address)) {
             return Route::Open;
         }
         let sorts = udp
@@ -124,11 +126,52 @@ impl Network {
         }
     }
 
+    /// A short cut past the kernel's table of TCP sockets, which is slow to read. Where it is forbidden, as in
+    /// Docker, the table decides.
+    fn listens_at(&self, address: SocketAddr) -> bool {
+        let mut sockets = self.sockets().filter_map(|(process, descriptor, _)| borrow(process, descriptor));
+        sockets.any(|socket| {
+            let socket = TcpListener::from(socket);
+            let Ok(local) = socket.local_addr() else { return false };
+            let takes_family = match (local, address) {
+                (SocketAddr::V6(_), SocketAddr::V4(_)) => getsockopt(&socket, sockopt::Ipv6V6Only) == Ok(false),
+                _ => local.is_ipv4() == address.is_ipv4(),
+            };
+            local.port() == address.port()
+                && (local.ip() == address.ip() || local.ip().is_unspecified() && takes_family)
+                && getsockopt(&socket, sockopt::AcceptConn) == Ok(true)
+                // A port that can be shared may also be another program's.
+                && getsockopt(&socket, sockopt::ReusePort) == Ok(false)
+        })
+    }
+
     /// Whether the command's processes hold every one of these sockets.
     fn holds(&self, sockets: &BTreeSet<PathBuf>) -> bool {
-        let descriptors = members(self.group).flat_map(|process| fs::read_dir(format!("/proc/{process}/fd"))).flatten();
-        let held = descriptors.filter_map(|entry| fs::read_link(entry.ok()?.path()).ok()).collect();
-        sockets.is_subset(&held)
+        sockets.is_subset(&self.sockets().map(|(_, _, name)| name).collect())
+    }
+
+    /// The command's sockets: the process, the descriptor, and the name in `/proc/PID/fd`.
+    fn sockets(&self) -> impl Iterator<Item = (Pid, RawFd, PathBuf)> {
+        members(self.group).flat_map(|process| {
+            fs::read_dir(format!("/proc/{process}/fd")).into_iter().flatten().flatten().filter_map(move |entry| {
+                let name = fs::read_link(entry.path()).ok()?;
+                name.to_str()?.starts_with("socket:").then_some((
+                    process,
+                    entry.file_name().to_str()?.parse().ok()?,
+                    name,
+                ))
+            })
+        })
+    }
+}
+
+/// A copy of a descriptor of one of the command's processes.
+fn borrow(process: Pid, descriptor: RawFd) -> Option<OwnedFd> {
+    // SAFETY: both calls take numbers only, and return a new descriptor.
+    unsafe {
+        let own = |result: libc::c_long| (result >= 0).then(|| OwnedFd::from_raw_fd(result as RawFd));
+        let process = own(libc::syscall(libc::SYS_pidfd_open, process.as_raw(), 0))?;
+        own(libc::syscall(libc::SYS_pidfd_getfd, process.as_raw_fd(), descriptor, 0))
     }
 }
 
@@ -167,7 +210,6 @@ fn servers(caller: &Caller, udp: bool, port: u16) -> BTreeSet<PathBuf> {
 #[cfg(test)]
 mod tests {
     use std::net::UdpSocket;
-    use std::os::fd::AsRawFd;
 
     use super::*;
 
