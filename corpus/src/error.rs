@@ -11,6 +11,8 @@ pub enum Error {
     Unreadable { path: Utf8PathBuf, reason: String },
     #[error("{path} is not TypeScript, JavaScript or Python; name a .ts, .tsx, .js, .jsx or .py file")]
     UnsupportedLanguage { path: Utf8PathBuf },
+    #[error("{path} is missing, hidden, a link or ignored by git; name a file that the workspace holds")]
+    Unlisted { path: Utf8PathBuf },
     #[error("{path}:{line} does not parse; fix the syntax there")]
     Syntax { path: Utf8PathBuf, line: u32 },
     #[error("{path} is {what}; split it, or leave it out")]

@@ -1,32 +1,63 @@
 //! Source analysis: what each module defines, and what its names and types refer to.
+//!
+//! A language reads a file into an `outline`, a graph of its values and their uses. The model is made from that:
+//! `link` follows values across files, `values` and `usage` give them types, and `expand` looks up named types.
 
+mod classes;
+mod display;
+mod expand;
+mod link;
+mod listing;
 mod model;
+pub(crate) mod outline;
+pub(crate) mod reader;
 mod types;
+mod usage;
+mod values;
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use indexmap::IndexSet;
+use link::Place;
 pub use model::{Class, Function, FunctionKind, Import, Module, Param, Passing, Property, Variable};
+use outline::Outline;
 pub use types::{Definition, Field, Type};
 
 use crate::case::{Item, ModuleRef};
 use crate::language::{javascript, python};
+use crate::syntax::Syntax;
 use crate::workspace::Workspace;
-use crate::{Language, Result};
+use crate::{Error, Language, Result};
 
 /// The workspace's modules, each analysed once, when first asked for. Threads share it.
 pub struct Sources<'w> {
     pub workspace: &'w Workspace,
     resolver: javascript::resolve::Resolver,
+    /// By file, as are `modules`.
+    outlines: Vec<OnceLock<Result<Box<Outline>>>>,
+    modules: Vec<OnceLock<Arc<Module>>>,
+    expansions: Cache<Type, Type>,
+    classes: Cache<Definition, Option<Arc<Class>>>,
 }
 
 impl<'w> Sources<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, resolver: javascript::resolve::Resolver::new(workspace) }
+        Self {
+            workspace,
+            resolver: javascript::resolve::Resolver::new(workspace),
+            outlines: workspace.files.iter().map(|_| OnceLock::new()).collect(),
+            modules: workspace.files.iter().map(|_| OnceLock::new()).collect(),
+            expansions: Cache(RwLock::default()),
+            classes: Cache(RwLock::default()),
+        }
     }
 
-    pub fn module(&self, _path: &Utf8Path) -> Result<Arc<Module>> {
-        todo!()
+    pub fn module(&self, path: &Utf8Path) -> Result<Arc<Module>> {
+        let outline = self.outline(path)?;
+        Ok(self.modules[self.position(path)?].get_or_init(|| Arc::new(self.list(outline))).clone())
     }
 
     /// What `specifier` means in the file `from`. A relative Python specifier keeps its leading dots.
@@ -44,24 +75,100 @@ impl<'w> Sources<'w> {
     }
 
     /// Follows an export of `file` through re-exports to the function, class or variable that it is.
-    pub fn definition(&self, _file: &Utf8Path, _item: &Item) -> Option<Definition> {
-        None
+    pub fn definition(&self, file: &Utf8Path, item: &Item) -> Option<Definition> {
+        let outline = self.outline(file).ok()?;
+        let whole = Place { outline, id: outline.exports };
+        let exported = match item {
+            Item::Named(name) => self.member(whole, name)?,
+            Item::Default => self.member(whole, "default").unwrap_or(whole),
+            Item::Whole => whole,
+        };
+        self.follow(exported).definition()
     }
 
     /// Looks a `Type::Named` up, with its arguments put in and utility types applied, until the outermost type is no
     /// longer a name. Names inside the result stay, since types may be recursive. `Unknown` if it can't be found.
-    pub fn expand(&self, _ty: &Type) -> Type {
-        todo!()
+    pub fn expand(&self, ty: &Type) -> Type {
+        if ty.is_deferred() { self.expansions.get(ty, || expand::expand(self, ty)) } else { ty.clone() }
     }
 
     /// A class with the constructor, methods and properties that it inherits inside the workspace, and with all its
     /// ancestors as `bases`.
-    pub fn class(&self, _definition: &Definition) -> Option<Arc<Class>> {
-        todo!()
+    pub fn class(&self, definition: &Definition) -> Option<Arc<Class>> {
+        self.classes.get(definition, || {
+            self.defined(definition).filter(|place| place.is_class()).map(|place| Arc::new(self.full_class(place)))
+        })
     }
 
     /// The workspace files that `path` imports at run time, directly or not, nearest first.
-    pub fn reachable_from(&self, _path: &Utf8Path) -> Vec<Utf8PathBuf> {
-        todo!()
+    pub fn reachable_from(&self, path: &Utf8Path) -> Vec<Utf8PathBuf> {
+        let mut files = IndexSet::from([path.to_owned()]);
+        let mut next = 0;
+        while let Some(file) = files.get_index(next) {
+            next += 1;
+            let Ok(outline) = self.outline(file) else { continue };
+            for import in outline.imports.iter().filter(|import| !import.types_only) {
+                files.extend(import.module.file.clone());
+                if outline.language == Language::Python {
+                    files.extend(python::resolve::also_loaded(self.workspace, &outline.path, import));
+                }
+            }
+        }
+        files.into_iter().skip(1).collect()
+    }
+
+    fn position(&self, path: &Utf8Path) -> Result<usize> {
+        self.workspace.files.binary_search_by(|file| file.path.as_path().cmp(path)).map_err(|_| {
+            match Language::of(path) {
+                None => Error::UnsupportedLanguage { path: path.into() },
+                Some(_) => Error::Unlisted { path: path.into() },
+            }
+        })
+    }
+
+    fn outline(&self, path: &Utf8Path) -> Result<&Outline> {
+        let outline = self.outlines[self.position(path)?].get_or_init(|| {
+            let syntax = Syntax::read(&self.workspace.root, path)?;
+            syntax.check()?;
+            Ok(Box::new(match syntax.language {
+                Language::JavaScript => javascript::source::outline(self, &syntax),
+                Language::Python => python::source::outline(self, &syntax),
+            }))
+        });
+        outline.as_deref().map_err(Clone::clone)
+    }
+
+    fn defined(&self, definition: &Definition) -> Option<Place<'_>> {
+        let outline = self.outline(&definition.file).ok()?;
+        outline.entries.iter().find(|(_, entry)| entry.name == definition.name).map(|(&id, _)| Place { outline, id })
+    }
+
+    /// The type with this full name, from the language or a dependency.
+    fn outside_type(&self, language: Language, name: &str, args: &[Type]) -> Type {
+        match language {
+            Language::JavaScript => javascript::source::outside_type(name, args),
+            Language::Python => python::source::outside_type(name, args),
+        }
+    }
+}
+
+fn library(language: Language) -> &'static reader::Library {
+    match language {
+        Language::JavaScript => &javascript::source::LIBRARY,
+        Language::Python => &python::source::LIBRARY,
+    }
+}
+
+/// Holds no lock while it computes, since one answer may need another.
+struct Cache<K, V>(RwLock<HashMap<K, V>>);
+
+impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
+    fn get(&self, key: &K, compute: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key) {
+            return known.clone();
+        }
+        let value = compute();
+        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key.clone(), value.clone());
+        value
     }
 }

@@ -15,6 +15,7 @@ pub struct Module {
     /// It uses `require` and `module.exports`.
     pub is_commonjs: bool,
     pub imports: Vec<Import>,
+    /// Also the methods of its plain objects, as `object.method` with no export: see that variable's `Shape`.
     pub functions: Vec<Function>,
     pub classes: Vec<Class>,
     pub variables: Vec<Variable>,
@@ -61,7 +62,7 @@ pub struct Function {
     pub reads: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum FunctionKind {
     Function,
     Method,
@@ -71,13 +72,13 @@ pub enum FunctionKind {
     Setter,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Param {
     /// For a destructured parameter, `options`.
     pub name: String,
     /// From its annotation or its JSDoc.
     pub declared: Type,
-    /// What its default and the body's use of it suggest, here and in the module's functions that it is passed to.
+    /// What its default and the body's use of it suggest, here and in the workspace's functions that it is passed to.
     pub used_as: Type,
     /// Set where the default is a literal.
     pub default: Option<Expr>,
@@ -85,7 +86,15 @@ pub struct Param {
     pub passing: Passing,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+impl Param {
+    /// One of which nothing more is known.
+    pub fn new(name: impl Into<String>, passing: Passing) -> Self {
+        let optional = matches!(passing, Passing::Rest | Passing::KeywordRest);
+        Self { name: name.into(), declared: Type::Unknown, used_as: Type::Unknown, default: None, optional, passing }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Passing {
     /// Any JavaScript parameter, or one before Python's `/`.
     Position,
@@ -101,6 +110,7 @@ pub enum Passing {
 pub struct Class {
     pub name: String,
     pub export: Option<Item>,
+    /// Each an `Instance`, or an `External`.
     pub bases: Vec<Type>,
     /// Also the one that a dataclass, a `NamedTuple` or a Pydantic model implies.
     pub constructor: Option<Function>,
@@ -118,7 +128,7 @@ pub struct Property {
     pub is_readonly: bool,
 }
 
-/// A top-level name that is neither a function nor a class.
+/// A top-level name that is neither a function nor a class, or an enum.
 #[derive(Debug, Clone)]
 pub struct Variable {
     pub name: String,

@@ -4,7 +4,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 
 use crate::Language;
-use crate::case::ModuleRef;
+use crate::case::{Item, ModuleRef};
+use crate::source::Import;
 use crate::workspace::{Package, Role, Workspace};
 
 pub(crate) fn resolve(workspace: &Workspace, from: &Utf8Path, specifier: &str) -> ModuleRef {
@@ -18,6 +19,19 @@ pub(crate) fn resolve(workspace: &Workspace, from: &Utf8Path, specifier: &str) -
     let package = dotted_name(workspace, &base.join("__init__.py"));
     let absolute = [package.as_str(), name].into_iter().filter(|part| !part.is_empty()).join(".");
     ModuleRef { specifier: if absolute.is_empty() { specifier.into() } else { absolute }, file }
+}
+
+/// What an import runs beside the module that it names: a submodule, and the packages around them.
+pub(crate) fn also_loaded(workspace: &Workspace, from: &Utf8Path, import: &Import) -> Vec<Utf8PathBuf> {
+    let package = &import.module.specifier;
+    let submodule = match &import.item {
+        Item::Named(name) if package.ends_with('.') => resolve(workspace, from, &format!("{package}{name}")).file,
+        Item::Named(name) => resolve(workspace, from, &format!("{package}.{name}")).file,
+        _ => None,
+    };
+    let folders = submodule.iter().chain(&import.module.file).take(1).flat_map(|file| file.ancestors().skip(1));
+    let packages = folders.map(|dir| dir.join("__init__.py")).take_while(|file| workspace.file(file).is_some());
+    submodule.clone().into_iter().chain(packages).collect()
 }
 
 /// From the deepest import root that holds the file.
