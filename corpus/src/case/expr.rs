@@ -238,6 +238,63 @@ impl Expr {
         }
     }
 
+    /// The expression inside `await` and type-only syntax.
+    pub fn unawaited(&self) -> &Expr {
+        match self.untyped() {
+            Self::Await(inner) => inner.unawaited(),
+            other => other,
+        }
+    }
+
+    /// Where a chain of members, indexes and calls begins: `a` in `await a.b[0].c()`.
+    pub fn root(&self) -> &Expr {
+        match self.unawaited() {
+            Self::Member(inner, _) | Self::Index(inner, _) | Self::Call(inner, _) => inner.root(),
+            other => other,
+        }
+    }
+
+    pub fn as_var(&self) -> Option<&str> {
+        if let Self::Var(name) = self { Some(name) } else { None }
+    }
+
+    /// The text of what [`Expr::verbatim`] made.
+    pub fn as_verbatim(&self) -> Option<&str> {
+        match self {
+            Self::Code { pieces, atomic: true } if pieces.len() == 1 => {
+                Some(self.opening_text()).filter(|text| !text.is_empty())
+            }
+            _ => None,
+        }
+    }
+
+    /// The name of a variable or a symbol, or the last one in a chain of members.
+    pub fn last_name(&self) -> Option<&str> {
+        match self.untyped() {
+            Self::Var(name) | Self::Member(_, name) => Some(name),
+            Self::Symbol(symbol) => Some(&symbol.name),
+            _ => None,
+        }
+    }
+
+    /// Each use of a variable, in the order of the text.
+    pub fn variables(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        self.walk(&mut |expr| names.extend(expr.as_var()));
+        names
+    }
+
+    pub fn has_call(&self) -> bool {
+        self.any(&|expr| matches!(expr, Self::Call(..) | Self::New(..) | Self::Await(_)))
+    }
+
+    /// How many expressions it is made of.
+    pub fn size(&self) -> usize {
+        let mut count = 0;
+        self.walk(&mut |_| count += 1);
+        count
+    }
+
     /// The text with which `Code` begins; empty for anything else.
     pub fn opening_text(&self) -> &str {
         match self {

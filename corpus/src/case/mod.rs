@@ -141,6 +141,17 @@ impl Step {
         self.exprs_mut().into_iter().for_each(|expr| expr.rewrite(change));
     }
 
+    pub fn is_assertion(&self) -> bool {
+        matches!(self, Self::Expect { .. })
+    }
+
+    /// Each use of a variable, in the order of the text.
+    pub fn variables(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        self.walk(&mut |expr| names.extend(expr.as_var()));
+        names
+    }
+
     pub fn uses(&self, variable: &str) -> bool {
         self.exprs().into_iter().any(|expr| expr.uses(variable))
     }

@@ -1,12 +1,37 @@
 //! The miner: turns test files into examples, and examples into patterns.
+//!
+//! A language lowers a file to an `outline`. The rest is shared: `link` and `tidy` make each test a case that stands
+//! alone, `subject` and `skeleton` abstract it, and `sample` keeps its values.
 
+mod catalog;
+pub(crate) mod code;
+mod description;
+mod docs;
+mod file;
+mod file_scope;
+mod flow;
+mod link;
+mod naming;
+pub(crate) mod outline;
 mod pattern;
+mod sample;
+mod skeleton;
+mod starter;
 mod style;
+mod subject;
 mod suite;
+mod table;
+mod tidy;
 
 use camino::Utf8Path;
-pub use pattern::{Description, Pattern, PatternId, Place, words};
+pub use description::{Description, words};
+pub use docs::doc_examples;
+pub(crate) use docs::{DocTest, top_level_names};
+pub use pattern::{Pattern, PatternId, Place, patterns};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+pub use starter::starter;
+pub(crate) use style::Habits;
 pub use style::{Assertions, Style};
 pub use suite::{Example, Sample, SkippedTest, Suite};
 
@@ -27,26 +52,11 @@ pub enum Depth {
 }
 
 /// Mines test and support files on all cores. The results are in the order of `paths`.
-pub fn suites(
-    _sources: &Sources,
-    _paths: &[&Utf8Path],
-    _depth: Depth,
-    _on_file: &(dyn Fn() + Sync),
-) -> Vec<Result<Suite>> {
-    todo!()
-}
-
-/// Mines the examples in a source file's docstrings and doc comments.
-pub fn doc_examples(_sources: &Sources, _path: &Utf8Path) -> Result<Suite> {
-    todo!()
-}
-
-/// Joins the examples that share a skeleton. The result is sorted by id, and does not depend on the order of `suites`.
-pub fn patterns<'a>(_suites: impl IntoIterator<Item = &'a Suite>) -> Vec<Pattern> {
-    todo!()
-}
-
-/// The suites that serve a repo with no tests, mined from tests that are part of this crate.
-pub fn starter() -> &'static [Suite] {
-    todo!()
+pub fn suites(sources: &Sources, paths: &[&Utf8Path], depth: Depth, on_file: &(dyn Fn() + Sync)) -> Vec<Result<Suite>> {
+    let mine = |path: &&Utf8Path| {
+        let suite = file::mine(sources, path, depth);
+        on_file();
+        suite
+    };
+    paths.par_iter().map(mine).collect()
 }

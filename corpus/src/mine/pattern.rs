@@ -1,11 +1,19 @@
 //! A pattern: the skeleton that several tests share.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use camino::Utf8PathBuf;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::{Description, Example, Suite, naming};
 use crate::Language;
-use crate::case::{Case, Recipe, Symbol, ValueKind};
-use crate::source::{Class, Function};
+use crate::case::print::Printer;
+use crate::case::{Case, Expr, Provider, Recipe, Symbol};
+
+const MAX_PLACES: usize = 8;
+const MAX_POOL: usize = 24;
+const MAX_WORDS: usize = 48;
 
 /// Twelve hex digits of a hash of the language and the skeleton, whatever its variables are called.
 pub type PatternId = String;
@@ -40,28 +48,82 @@ pub struct Place {
     pub title: String,
 }
 
-/// Code as retrieval sees it, be it tested or not.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Description {
-    /// Lower-case words of its name, parameters, types and collaborators, each with its count.
-    pub words: Vec<(String, u32)>,
-    /// For a pattern, the inputs of the call under test. `None` where a parameter's kind is unknown.
-    pub inputs: Vec<Option<ValueKind>>,
-    /// How many of `inputs` must be given.
-    pub required: usize,
-    pub is_class: bool,
-    pub is_async: bool,
-    pub throws: bool,
+/// Joins the examples that share a skeleton. The result is sorted by id, and does not depend on the order of `suites`.
+pub fn patterns<'a>(suites: impl IntoIterator<Item = &'a Suite>) -> Vec<Pattern> {
+    let mut by_id: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for suite in suites.into_iter().sorted_by_key(|suite| &suite.path) {
+        for example in &suite.examples {
+            by_id.entry(&example.pattern).or_default().push((suite, example));
+        }
+    }
+    by_id.values().map(|examples| join(examples)).collect()
 }
 
-impl Description {
-    /// Describes a function, or a method of `class`.
-    pub fn of(_function: &Function, _class: Option<&Class>) -> Self {
-        todo!()
+fn join(examples: &[(&Suite, &Example)]) -> Pattern {
+    let (suite, first) = examples[0];
+    let tests: Vec<_> = examples.iter().dedup_by(|a, b| (&a.0.path, a.1.line) == (&b.0.path, b.1.line)).collect();
+    let place = |(suite, example): &&(&Suite, &Example)| Place {
+        file: suite.path.clone(),
+        line: example.line,
+        title: example.title.clone(),
+    };
+    let pool = |hole: usize| {
+        // One value from each test comes before a second row of any table.
+        let values = tests.iter().copied().chain(examples).filter_map(|(_, example)| example.inputs.get(hole));
+        values.unique().take(MAX_POOL).cloned().collect()
+    };
+    let mut counts: BTreeMap<&str, u32> = BTreeMap::new();
+    for (word, count) in tests.iter().flat_map(|(_, example)| &example.description.words) {
+        *counts.entry(word).or_default() += count;
+    }
+    let most_used = counts.into_iter().sorted_by_key(|(_, count)| std::cmp::Reverse(*count)).take(MAX_WORDS);
+    let mostly = |holds: fn(&Description) -> bool| {
+        2 * tests.iter().filter(|(_, example)| holds(&example.description)).count() > tests.len()
+    };
+    Pattern {
+        id: first.pattern.clone(),
+        name: naming::name(&first.skeleton, suite.language),
+        structure: structure(&first.skeleton, suite.language),
+        language: suite.language,
+        skeleton: first.skeleton.clone(),
+        examples: tests.len() as u32,
+        places: tests.iter().take(MAX_PLACES).map(place).collect(),
+        packages: tests.iter().map(|(suite, _)| &suite.package).sorted().dedup().cloned().collect(),
+        pools: (0..first.inputs.len()).map(pool).collect(),
+        needs: needs(&first.skeleton).into_iter().cloned().collect(),
+        description: Description {
+            words: most_used.map(|(word, count)| (word.into(), count)).sorted().collect(),
+            is_class: mostly(|description| description.is_class),
+            is_async: mostly(|description| description.is_async),
+            ..first.description.clone()
+        },
     }
 }
 
-/// The lower-case words of a name or a sentence.
-pub fn words(_text: &str) -> Vec<String> {
-    todo!()
+fn structure(skeleton: &Case, language: Language) -> String {
+    let printer = Printer::plain(language);
+    skeleton.steps.iter().map(|step| printer.step(step)).join("\n")
+}
+
+fn needs(skeleton: &Case) -> BTreeSet<&Symbol> {
+    let mut needs = BTreeSet::new();
+    for step in &skeleton.steps {
+        step.walk(&mut |expr| match expr {
+            Expr::Symbol(symbol) if symbol.provider != Provider::Global => _ = needs.insert(&**symbol),
+            _ => {}
+        });
+    }
+    needs
+}
+
+/// A skeleton's variables are named for their roles, so its text does not depend on the test's names. Helpers that
+/// share a name are told apart by their files.
+pub(super) fn id_of(skeleton: &Case, language: Language) -> PatternId {
+    let files = needs(skeleton).into_iter().filter_map(|symbol| match &symbol.provider {
+        Provider::Import { module, .. } => module.file.as_ref(),
+        Provider::Declared { file } => Some(file),
+        _ => None,
+    });
+    let key = format!("{language:?}\n{}\n{}", structure(skeleton, language), files.format("\n"));
+    format!("{:012x}", xxhash_rust::xxh3::xxh3_64(key.as_bytes()) >> 16)
 }

@@ -1,6 +1,11 @@
 //! House style: how a test file is written.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+use tree_sitter::Node;
+
+use crate::syntax::Syntax;
 
 /// One file's habits. `None` where the file does not show one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,7 +43,96 @@ pub enum Assertions {
 
 impl Style {
     /// For each habit, what most of the files that show it do.
-    pub fn of_most<'a>(_files: impl IntoIterator<Item = &'a Style>) -> Self {
-        todo!()
+    pub fn of_most<'a>(files: impl IntoIterator<Item = &'a Style>) -> Self {
+        let files: Vec<_> = files.into_iter().collect();
+        fn most<T: Ord + Clone>(files: &[&Style], habit: fn(&Style) -> &Option<T>) -> Option<T> {
+            let mut tally = Tally::default();
+            files.iter().filter_map(|style| habit(style).clone()).for_each(|choice| tally.vote(choice));
+            tally.winner()
+        }
+        Self {
+            quote: most(&files, |style| &style.quote),
+            semicolons: most(&files, |style| &style.semicolons),
+            indent: most(&files, |style| &style.indent),
+            test_word: most(&files, |style| &style.test_word),
+            group_word: most(&files, |style| &style.group_word),
+            imports_runner: most(&files, |style| &style.imports_runner),
+            requires: most(&files, |style| &style.requires),
+            import_extension: most(&files, |style| &style.import_extension),
+            assertions: most(&files, |style| &style.assertions),
+            async_mark: most(&files, |style| &style.async_mark),
+        }
+    }
+}
+
+pub(crate) struct Tally<T>(BTreeMap<T, u32>);
+
+impl<T> Default for Tally<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T: Ord> Tally<T> {
+    pub fn vote(&mut self, choice: T) {
+        *self.0.entry(choice).or_default() += 1;
+    }
+
+    /// Of choices with equal votes, the greatest.
+    fn winner(self) -> Option<T> {
+        self.0.into_iter().max_by_key(|(_, votes)| *votes).map(|(choice, _)| choice)
+    }
+}
+
+/// The votes for each habit, as a language reads a file.
+#[derive(Default)]
+pub(crate) struct Habits {
+    quote: Tally<char>,
+    indent: Tally<String>,
+    pub semicolons: Tally<bool>,
+    pub test_word: Tally<String>,
+    pub group_word: Tally<String>,
+    pub requires: Tally<bool>,
+    pub import_extension: Tally<String>,
+    pub assertions: Tally<Assertions>,
+    pub async_mark: Tally<String>,
+    /// The mark that a module or a class puts on all its tests.
+    pub group_async_mark: Option<String>,
+}
+
+impl Habits {
+    /// A string that holds a quote may have had no choice.
+    pub fn quote(&mut self, string: &str) {
+        let mut quotes = string.chars().filter(|letter| matches!(letter, '"' | '\''));
+        if let (Some(quote), Some(_), None) = (quotes.next(), quotes.next(), quotes.next()) {
+            self.quote.vote(quote);
+        }
+    }
+
+    /// Notes by how much the second line of `block` is indented past its first.
+    pub fn indent_of(&mut self, syntax: &Syntax, block: Node) {
+        let from = block.start_byte().saturating_sub(block.start_position().column);
+        let lines = syntax.text.get(from..block.end_byte()).unwrap_or_default().lines();
+        let mut margins =
+            lines.filter(|line| !line.trim().is_empty()).map(|line| &line[..line.len() - line.trim_start().len()]);
+        let step = margins.next().zip(margins.next()).and_then(|(first, second)| second.strip_prefix(first));
+        if let Some(step) = step.filter(|step| !step.is_empty()) {
+            self.indent.vote(step.into());
+        }
+    }
+
+    pub fn style(self) -> Style {
+        Style {
+            quote: self.quote.winner(),
+            semicolons: self.semicolons.winner(),
+            indent: self.indent.winner(),
+            test_word: self.test_word.winner(),
+            group_word: self.group_word.winner(),
+            imports_runner: None,
+            requires: self.requires.winner(),
+            import_extension: self.import_extension.winner(),
+            assertions: self.assertions.winner(),
+            async_mark: self.async_mark.winner(),
+        }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Description, PatternId, Style};
 use crate::Language;
-use crate::case::{Case, Expr, Recipe};
+use crate::case::{Case, Expr, Provider, Recipe};
 use crate::source::Definition;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,6 +36,29 @@ pub struct Suite {
     pub style: Style,
 }
 
+impl Suite {
+    /// The declarations that `exprs` need, directly or not, each after those that it needs.
+    pub fn declarations_for<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<(&str, &Expr)> {
+        let (mut seen, mut found) = (Vec::new(), Vec::new());
+        exprs.into_iter().for_each(|expr| self.collect_declarations(expr, &mut seen, &mut found));
+        found
+    }
+
+    fn collect_declarations<'s>(&'s self, expr: &Expr, seen: &mut Vec<&'s str>, found: &mut Vec<(&'s str, &'s Expr)>) {
+        expr.walk(&mut |part| {
+            if let Expr::Symbol(symbol) = part
+                && matches!(&symbol.provider, Provider::Declared { file } if *file == self.path)
+                && let Some((name, declaration)) = self.declarations.get_key_value(&symbol.name)
+                && !seen.contains(&name.as_str())
+            {
+                seen.push(name);
+                self.collect_declarations(declaration, seen, found);
+                found.push((name, declaration));
+            }
+        });
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SkippedTest {
     pub title: String,
@@ -52,7 +75,7 @@ pub struct Example {
     pub case: Case,
     pub subject: Option<Definition>,
     pub pattern: PatternId,
-    /// `case` with holes for the subject, its inputs and the expected values.
+    /// `case` with holes for the subject, its inputs and the expected values; of a long case, its opening.
     pub skeleton: Case,
     /// What filled each `Hole::Input`.
     pub inputs: Vec<Recipe>,

@@ -1,1 +1,86 @@
-//! Reads a test file into cases.
+//! Lowers vitest, jest and mocha suites.
+
+mod assertion;
+mod docs;
+mod expr;
+mod group;
+mod jsx;
+mod scope;
+mod statement;
+mod text;
+
+pub(crate) use docs::doc_tests;
+use tree_sitter::Node;
+
+use crate::case::ModuleRef;
+use crate::mine::outline::{Group, Outline, Scopes, Statement};
+use crate::mine::{Assertions, Habits, Style};
+use crate::source::{Import, Sources};
+use crate::syntax::Syntax;
+
+struct Lowering<'s> {
+    sources: &'s Sources<'s>,
+    syntax: &'s Syntax,
+    scopes: Scopes<'s>,
+    /// `this` belongs to a function inside the test, and is not mocha's context.
+    has_own_this: bool,
+    /// The names that stand for mocha's context, after `var test = this`.
+    contexts: Vec<&'s str>,
+    habits: Habits,
+    mocked: Vec<ModuleRef>,
+}
+
+pub(crate) fn outline(sources: &Sources, syntax: &Syntax) -> Outline {
+    let mut lowering = Lowering {
+        sources,
+        syntax,
+        scopes: Scopes::default(),
+        has_own_this: false,
+        contexts: Vec::new(),
+        habits: Habits::default(),
+        mocked: Vec::new(),
+    };
+    let mut root = Group::default();
+    lowering.fill_group(syntax.root(), &mut root);
+    let style = style(&root, lowering.habits);
+    Outline { root, style, names: lowering.scopes.names, mocked: lowering.mocked }
+}
+
+fn style(root: &Group, habits: Habits) -> Style {
+    let imports = || {
+        root.statements
+            .iter()
+            .filter_map(|statement| if let Statement::Import(import) = statement { Some(import) } else { None })
+    };
+    let mut style = habits.style();
+    if let Some(word) = &style.test_word {
+        style.imports_runner = Some(imports().any(|import| import.name == *word));
+    }
+    let is_from_node = |import: &Import| import.module.specifier.trim_start_matches("node:").starts_with("assert");
+    if style.assertions == Some(Assertions::ChaiAssert) && imports().any(is_from_node) {
+        style.assertions = Some(Assertions::NodeAssert);
+    }
+    style
+}
+
+impl<'s> Lowering<'s> {
+    fn text(&self, node: Node) -> &'s str {
+        self.syntax.text_of(node)
+    }
+}
+
+fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
+    node.child_by_field_name(name)
+}
+
+fn is_function(node: Node) -> bool {
+    matches!(
+        node.kind(),
+        "arrow_function"
+            | "function_expression"
+            | "function_declaration"
+            | "generator_function"
+            | "generator_function_declaration"
+            | "method_definition"
+    )
+}

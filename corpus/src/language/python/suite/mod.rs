@@ -1,1 +1,70 @@
-//! Reads a test file into cases.
+//! Lowers pytest and unittest suites.
+
+mod assertion;
+mod docs;
+mod expr;
+mod group;
+mod statement;
+mod text;
+
+pub(crate) use docs::doc_tests;
+use tree_sitter::Node;
+
+use crate::mine::Habits;
+use crate::mine::outline::{Group, Outline, Scopes};
+use crate::source::Sources;
+use crate::syntax::Syntax;
+
+struct Lowering<'s> {
+    sources: &'s Sources<'s>,
+    syntax: &'s Syntax,
+    scopes: Scopes<'s>,
+    /// The names of the class body being carried as text, which its functions do not see.
+    class_names: Vec<&'s str>,
+    /// `self` and `cls` stand for a class of tests.
+    in_test_class: bool,
+    habits: Habits,
+}
+
+pub(crate) fn outline(sources: &Sources, syntax: &Syntax) -> Outline {
+    let mut lowering = Lowering {
+        sources,
+        syntax,
+        scopes: Scopes::default(),
+        class_names: Vec::new(),
+        in_test_class: false,
+        habits: Habits::default(),
+    };
+    let mut root = Group::default();
+    lowering.fill_group(syntax.root(), &mut root);
+    Outline { root, style: lowering.habits.style(), names: lowering.scopes.names, mocked: Vec::new() }
+}
+
+impl<'s> Lowering<'s> {
+    fn text(&self, node: Node) -> &'s str {
+        self.syntax.text_of(node)
+    }
+}
+
+fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
+    node.child_by_field_name(name)
+}
+
+/// A `def` or a `class`, without its decorators.
+fn undecorated(node: Node<'_>) -> Node<'_> {
+    field(node, "definition").unwrap_or(node)
+}
+
+fn is_scope(node: Node) -> bool {
+    matches!(node.kind(), "function_definition" | "class_definition" | "lambda")
+}
+
+/// Whether a node of one of these kinds lies in `body`, outside the functions and classes in it.
+fn holds(body: Node, kinds: &[&str]) -> bool {
+    let mut found = false;
+    crate::syntax::walk(body, |node| {
+        found |= kinds.contains(&node.kind());
+        !found && !is_scope(node) && node.kind() != "call"
+    });
+    found
+}

@@ -1,0 +1,76 @@
+//! Mines the examples in documentation, which a language first writes as tests.
+
+use camino::Utf8Path;
+
+use super::catalog::Catalog;
+use super::outline::{Group, Outline, Statement};
+use super::{Depth, Style, Suite, file};
+use crate::case::{Item, ModuleRef};
+use crate::language::{javascript, python};
+use crate::source::{Import, Module, Sources};
+use crate::syntax::Syntax;
+use crate::{Language, Result};
+
+/// The text of a file that holds one test.
+pub(crate) struct DocTest {
+    pub title: String,
+    pub line: u32,
+    pub text: String,
+}
+
+/// Mines the examples in a source file's docstrings and doc comments.
+pub fn doc_examples(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
+    let syntax = Syntax::read(&sources.workspace.root, path)?;
+    let catalog = Catalog::new(sources, path, syntax.language, Depth::Deep);
+    let mut suite = file::empty_suite(&catalog);
+    let doc_tests = match syntax.language {
+        Language::JavaScript => javascript::suite::doc_tests(&syntax),
+        Language::Python => python::suite::doc_tests(&syntax),
+    };
+    if doc_tests.is_empty() {
+        return Ok(suite);
+    }
+    let statements = names_in_scope(sources, &*sources.module(path)?).into_iter().map(Statement::Import).collect();
+    let mut outline = Outline { root: Group { statements, ..Group::default() }, ..Outline::default() };
+    for DocTest { title, line, text } in doc_tests {
+        let Outline { root, names, .. } = file::outline(sources, &Syntax::parse(path, text)?);
+        outline.names.assigned.extend(names.assigned);
+        outline.names.rewritten.extend(names.rewritten);
+        outline.names.inner.extend(names.inner);
+        let broken = super::outline::Test { skip: Some("it does not parse".into()), ..Default::default() };
+        let mut test = root.tests.into_iter().next().unwrap_or(broken);
+        (test.title, test.line) = (title, line);
+        outline.root.tests.push(test);
+    }
+    suite.tests_module = Some(path.into());
+    file::learn(&catalog, &outline, false, &mut suite);
+    Ok(Suite { style: Style::default(), ..suite })
+}
+
+/// An example sees what its module imports and defines.
+fn names_in_scope(sources: &Sources, module: &Module) -> Vec<Import> {
+    let specifier = match module.language {
+        Language::JavaScript => format!("./{}", module.path.file_stem().unwrap_or_default()),
+        Language::Python => sources.dotted_name(&module.path),
+    };
+    let own = ModuleRef { specifier, file: Some(module.path.clone()) };
+    let import = |(name, export): (&str, Option<&Item>)| {
+        let item = export.cloned().or((module.language == Language::Python).then(|| Item::Named(name.into())))?;
+        Some(Import { name: name.into(), module: own.clone(), item, types_only: false })
+    };
+    module.imports.iter().cloned().chain(top_level(module).filter_map(import)).collect()
+}
+
+fn top_level(module: &Module) -> impl Iterator<Item = (&str, Option<&Item>)> {
+    let functions = module.functions.iter().map(|function| (function.name.as_str(), function.export.as_ref()));
+    let classes = module.classes.iter().map(|class| (class.name.as_str(), class.export.as_ref()));
+    functions
+        .chain(classes)
+        .chain(module.variables.iter().map(|variable| (variable.name.as_str(), variable.export.as_ref())))
+}
+
+/// The names that a module defines or imports.
+pub(crate) fn top_level_names(module: &Module) -> impl Iterator<Item = &str> {
+    let imported = module.imports.iter().map(|import| import.name.as_str()).filter(|name| !name.is_empty());
+    top_level(module).map(|(name, _)| name).chain(imported)
+}
