@@ -106,8 +106,11 @@ impl<'s> Sources<'s> {
         let stated = Values::new(self).returned(place, closure);
         if matches!(stated, Type::Named { .. }) && matches!(self.expand(&stated), Type::External(_) | Type::Unknown) {
             let plain = Values::new(self).undeclared(place.at(closure.result));
-            if matches!(plain, Type::Function { .. } | Type::Shape(_)) {
-                return plain;
+            // An early return is mostly a stand-in, so the last counts.
+            if let Some(closure) =
+                plain.alternatives().iter().rfind(|ty| matches!(ty, Type::Function { .. } | Type::Shape(_)))
+            {
+                return closure.clone();
             }
         }
         stated

@@ -72,6 +72,8 @@ pub(crate) enum Value {
     Seq(SeqKind, Vec<Id>),
     Object,
     Sum(Id, Id),
+    /// `typeof x`.
+    TypeName(Id),
     Closure(usize),
     Class(usize),
     Module(ModuleRef),

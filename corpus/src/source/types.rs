@@ -134,10 +134,14 @@ impl Type {
         }
     }
 
-    /// A union as the code states it, where `any` beside `null` is still anything.
+    /// A union as the code states it: `T | string` keeps its `Unknown`, and `any | null` is anything.
     pub(crate) fn stated_union(members: Vec<Self>) -> Self {
-        let says_nothing = members.iter().all(|ty| *ty == Self::Unknown || ty.is_nothing());
-        if says_nothing && members.contains(&Self::Unknown) { Self::Unknown } else { Self::union(members) }
+        let is_open = members.iter().flat_map(Self::alternatives).any(|ty| *ty == Self::Unknown);
+        match Self::union(members) {
+            known if !is_open => known,
+            known if known.alternatives().iter().all(|ty| *ty == Self::Unknown || ty.is_nothing()) => Self::Unknown,
+            known => Self::Union(known.alternatives().iter().cloned().chain([Self::Unknown]).collect()),
+        }
     }
 
     /// A type parameter, in the body of an alias.

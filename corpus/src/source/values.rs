@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::link::Place;
-use super::outline::{Closure, Id, Value, is_capitalized};
+use super::outline::{Closure, Id, Part, Value, is_capitalized};
 use super::{Definition, Field, FunctionKind, Param, Sources, Type, usage};
 use crate::case::{Expr, SeqKind};
 
@@ -93,6 +93,13 @@ impl<'s> Values<'s> {
             Value::Literal(Expr::Int(_)) if !place.is_python() => Type::Number,
             Value::Literal(literal) => Type::base_of(literal),
             Value::Typed(ty) => ty.clone(),
+            Value::TypeName(_) => Type::Text,
+            Value::Part(list, Part::Item | Part::Position(_) | Part::Unpacked(_) | Part::AnyValue) => {
+                match self.type_of(place.at(*list)) {
+                    Type::List(item) | Type::Set(item) => *item,
+                    _ => Type::Unknown,
+                }
+            }
             Value::Seq(kind, items) => self.of_sequence(place, *kind, items),
             Value::Object => self.of_object(place),
             Value::Sum(left, right) => match (self.type_of(place.at(*left)), self.type_of(place.at(*right))) {
@@ -134,15 +141,17 @@ impl<'s> Values<'s> {
             }
         }
         for (name, member) in object.outline.members(object.id) {
-            let member = object.at(member);
-            let getter = member.origin().closure().filter(|closure| closure.kind == FunctionKind::Getter);
-            let ty = self.type_of(getter.map_or(member, |getter| object.at(getter.result)));
-            fields.insert(name.into(), Field::new(name, ty));
+            fields.insert(name.into(), Field::new(name, self.type_of(object.at(member))));
         }
         fields.into_values().collect()
     }
 
     fn of_closure(&mut self, place: Place<'s>, closure: &Closure) -> Type {
+        match closure.kind {
+            FunctionKind::Getter => return self.returned(place, closure),
+            FunctionKind::Setter => return Type::Unknown,
+            _ => {}
+        }
         let is_near = self.with_usage && self.open.len() <= MAX_DEPTH;
         let params = if is_near {
             params(self.sources, place, &closure.params)
@@ -205,7 +214,7 @@ impl<'s> Values<'s> {
 /// Parameters with their `used_as`. `place` is any slot of their file.
 pub(super) fn params<'s>(sources: &'s Sources<'s>, place: Place<'s>, params: &[(Param, Id)]) -> Vec<Param> {
     let complete = |(param, slot): &(Param, Id)| Param {
-        used_as: usage::of_param(sources, place.at(*slot), param.passing),
+        used_as: usage::of_param(sources, place.at(*slot), param),
         ..param.clone()
     };
     params.iter().map(complete).collect()

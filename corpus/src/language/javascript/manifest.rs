@@ -27,7 +27,7 @@ pub(crate) fn declares_workspaces(dir: &Utf8Path) -> bool {
 
 /// False for a stub such as `{"type": "module"}`, which only tells Node how to load a folder.
 pub(crate) fn is_package(listing: &Listing, dir: &Utf8Path) -> bool {
-    let keys = ["name", "scripts", "dependencies", "devDependencies"];
+    let keys = ["name", "scripts", "dependencies", "devDependencies", "jest", "mocha"];
     read(&listing.root, dir).map_or(true, |manifest| keys.iter().any(|key| manifest.get(key).is_some()))
 }
 

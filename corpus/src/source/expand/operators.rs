@@ -5,7 +5,8 @@ use itertools::Itertools;
 
 use super::Expander;
 use crate::case::Expr;
-use crate::source::{Field, FunctionKind, Passing, Type};
+use crate::source::values::Values;
+use crate::source::{Field, Passing, Type};
 
 /// How many combinations `(A | B) & (C | D)` may give.
 const MAX_COMBINATIONS: usize = 32;
@@ -64,10 +65,8 @@ impl Expander<'_> {
                 for prototype in line.filter_map(|class| class.prototype()) {
                     for (name, id) in prototype.outline.members(prototype.id) {
                         let member = prototype.at(id);
-                        let getter = member.origin().closure().filter(|closure| closure.kind == FunctionKind::Getter);
                         if !member.slot().is_private && name != "constructor" && !name.starts_with('#') {
-                            let place = getter.map_or(member, |getter| member.at(getter.result));
-                            fields.insert(name, Field::new(name, super::Values::shallow(self.sources).type_of(place)));
+                            fields.insert(name, Field::new(name, Values::shallow(self.sources).type_of(member)));
                         }
                     }
                 }

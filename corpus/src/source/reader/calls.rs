@@ -22,7 +22,7 @@ pub(crate) struct Library {
 /// Names, with spaces between them; their arguments, of which the last repeats; their result.
 pub(crate) type Signature = (&'static str, &'static [Hint], Hint);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Hint {
     Any,
     Bool,
@@ -50,6 +50,8 @@ pub(crate) enum Hint {
     Element,
     /// An argument that is called with each item of the receiver.
     Visitor,
+    /// A `Visitor` whose result is a condition.
+    Predicate,
     /// An argument that is called with what the receiver resolves to.
     Continuation,
     /// A result that is the first argument.
@@ -221,6 +223,12 @@ impl Reader<'_> {
                 self.ask(receiver, Use::Holds(arg));
             }
             (Hint::Visitor, Some(receiver)) => self.feed(receiver, Part::Item, arg, 0),
+            (Hint::Predicate, Some(receiver)) => {
+                self.feed(receiver, Part::Item, arg, 0);
+                if let Some(closure) = self.outline.closure(arg) {
+                    self.test(closure.result);
+                }
+            }
             (Hint::Continuation, Some(receiver)) => self.feed(receiver, Part::Awaited, arg, 0),
             // Another type may have a method of this name.
             (_, Some(_)) => self.ask(arg, Use::Suggests(hint.ty())),

@@ -1,18 +1,22 @@
 //! Lists what a module defines, and how each thing is imported.
 
+use std::collections::HashSet;
+
 use heck::ToLowerCamelCase;
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use crate::Language;
 use crate::case::Item;
-use crate::source::outline::{Entry, Id, Note, Outline, Value, is_capitalized};
+use crate::source::outline::{Entry, Id, Note, Outline, Part, Value, is_capitalized};
 
 pub(super) fn list(outline: &mut Outline) {
     let mut entries = IndexMap::new();
     for (name, &id) in &outline.names {
         let origin = outline.origin(id);
         let is_type = outline.language == Language::Python && outline.aliases.contains_key(name);
-        if !outline.is_imported(origin) && !is_type {
+        let is_prototype = matches!(&outline[origin].value, Value::Part(_, part) if *part == Part::prototype());
+        if !outline.is_imported(origin) && !is_type && !is_prototype {
             let export = (outline.language == Language::Python).then(|| Item::Named(name.clone()));
             let entry = entries.entry(origin).or_insert(Entry { name: name.clone(), export: export.clone() });
             if outline.language == Language::Python && entry.name.starts_with('_') && !name.starts_with('_') {
@@ -23,34 +27,44 @@ pub(super) fn list(outline: &mut Outline) {
     if outline.language == Language::JavaScript {
         add_exports(outline, &mut entries);
     }
+    // In `exports.parse = () => parse()`, the exported one keeps the name.
+    let mut taken = HashSet::new();
+    for entry in entries.values_mut().sorted_by_key(|entry| entry.export.is_none()) {
+        while !taken.insert(entry.name.clone()) {
+            entry.name.push('_');
+        }
+    }
     outline.entries = entries;
 }
 
 fn add_exports(outline: &Outline, entries: &mut IndexMap<Id, Entry>) {
     let whole = outline.origin(outline.exports);
-    // Methods that use `this` work only when they are called on the object.
-    let is_namespace =
-        outline[whole].value == Value::Object && !(outline.is_commonjs && needs_receiver(outline, whole));
-    if is_namespace {
+    let is_object = outline[whole].value == Value::Object;
+    // A method that uses `this` works only when it is called on its object.
+    let is_bound = |id: Id| is_object && outline.is_commonjs && needs_receiver(outline, id, whole);
+    if is_object && !outline.members(whole).any(|(_, member)| is_bound(outline.origin(member))) {
         entries.shift_remove(&whole);
     } else if !outline.is_imported(whole) {
         export(outline, entries, whole, Item::Whole);
     }
-    let keeps_methods = !is_namespace && (outline[whole].value == Value::Object || outline.is_class(whole));
+    let is_class = outline.is_class(whole);
     for (name, member) in outline.members(whole) {
         let origin = outline.origin(member);
-        let is_method = keeps_methods && !entries.contains_key(&origin) && !is_capitalized(name);
-        if !outline.is_imported(origin) && !is_method && name != "__esModule" {
+        let is_static = is_class && !entries.contains_key(&origin) && !is_capitalized(name);
+        let is_state =
+            outline[member].assigned_in.is_some_and(|method| outline.closures[method].receiver == Some(whole));
+        if is_bound(origin) {
+            entries.entry(origin).or_insert(Entry { name: name.into(), export: None });
+        } else if !outline.is_imported(origin) && !is_static && !is_state && name != "__esModule" {
             export(outline, entries, origin, if name == "default" { Item::Default } else { Item::Named(name.into()) });
         }
     }
 }
 
-fn needs_receiver(outline: &Outline, object: Id) -> bool {
-    let mut methods = outline.members(object).filter_map(|(_, member)| outline.closure(outline.origin(member)));
-    methods.any(|method| {
-        method.receiver == Some(object)
-            && outline.notes_in(&method.span).any(|note| matches!(note, Note::Read(name) if name == "this"))
+fn needs_receiver(outline: &Outline, function: Id, object: Id) -> bool {
+    let method = outline.closure(function).filter(|method| method.receiver == Some(object));
+    method.is_some_and(|method| {
+        outline.notes_in(&method.span).any(|note| matches!(note, Note::Read(name) if name == "this"))
     })
 }
 

@@ -274,6 +274,9 @@ impl<'a> Reader<'a> {
         if let Some(closure) = self.closure {
             let result = self.outline.closures[closure].result;
             self.outline[result].sources.push(value);
+            if self.outline[result].declared == Type::Unknown {
+                self.ask(value, Use::Flows(result));
+            }
         }
     }
 

@@ -17,6 +17,8 @@ use super::{Field, Param, Passing, Sources, Type};
 const MAX_DEPTH: usize = 5;
 /// How many slots are read for one parameter.
 const MAX_SLOTS: usize = 1_500;
+/// Names that mean a function, where it is only handed on.
+const CALLBACKS: &[&str] = &["callback", "cb", "fn", "func", "handler", "listener", "predicate"];
 /// Every object has these.
 const UNIVERSAL: &[&str] = &[
     "hasOwnProperty",
@@ -30,10 +32,10 @@ const UNIVERSAL: &[&str] = &[
     "__doc__",
 ];
 
-pub(super) fn of_param<'s>(sources: &'s Sources<'s>, place: Place<'s>, passing: Passing) -> Type {
+pub(super) fn of_param<'s>(sources: &'s Sources<'s>, place: Place<'s>, param: &Param) -> Type {
     let ty = of(sources, place);
     let mut alternatives = ty.alternatives().iter();
-    match passing {
+    match param.passing {
         Passing::Rest => Type::union(alternatives.flat_map(|ty| match ty {
             Type::List(item) => vec![(**item).clone()],
             Type::Tuple(items) => items.clone(),
@@ -41,6 +43,9 @@ pub(super) fn of_param<'s>(sources: &'s Sources<'s>, place: Place<'s>, passing: 
         })),
         Passing::KeywordRest => {
             alternatives.find(|ty| matches!(ty, Type::Record(_))).cloned().unwrap_or(Type::Record(Vec::new()))
+        }
+        _ if matches!(ty, Type::Unknown | Type::Bool) && CALLBACKS.contains(&param.name.as_str()) => {
+            Type::any_function()
         }
         _ => ty,
     }
@@ -74,7 +79,11 @@ impl<'s> Usage<'s> {
         self.depth += 1;
         let ty = self.conclude(&evidence);
         self.depth -= 1;
-        Field { name: name.into(), ty, optional: evidence.is_optional || evidence.nothing.contains(&Type::Undefined) }
+        Field {
+            name: name.into(),
+            ty,
+            optional: evidence.is_optional || (!self.is_python && !evidence.nothing.is_empty()),
+        }
     }
 
     fn conclude(&mut self, evidence: &Evidence<'s>) -> Type {
@@ -95,9 +104,14 @@ impl<'s> Usage<'s> {
         if kinds.is_empty() && evidence.is_optional && evidence.nothing.is_empty() && evidence.literals.is_empty() {
             kinds.push(Type::Bool);
         }
-        if kinds.contains(&Type::Int) && kinds.contains(&Type::Number) {
-            let dropped = if evidence.needed.contains(&Type::Int) { Type::Number } else { Type::Int };
-            kinds.retain(|ty| *ty != dropped);
+        if evidence.needed.contains(&Type::Int) {
+            kinds.retain(|ty| *ty != Type::Number);
+        }
+        // A test of its type means that other types arrive too.
+        if !evidence.tested.is_empty()
+            && kinds.iter().all(|kind| evidence.tested.iter().any(|ty| is_same_kind(ty, kind)))
+        {
+            add_new_kinds(&mut kinds, [Type::Text, Type::Number].iter().find(|other| !evidence.tested.contains(other)));
         }
         // `null` alone would read as "nothing else will do".
         let nothing = evidence.nothing.iter().filter(|_| !kinds.is_empty()).cloned().collect_vec();
@@ -131,8 +145,21 @@ impl<'s> Usage<'s> {
             }
         }
         if !rest.is_empty() {
-            let fitting = receivers.filter(|(_, names)| rest.iter().all(|member| offers(names, member)));
-            match self.likeliest(fitting.map(|(hint, _)| *hint).collect(), evidence).as_slice() {
+            let fitting = receivers.clone().filter(|(_, names)| rest.iter().all(|member| offers(names, member)));
+            let mut fitting = self.likeliest(fitting.map(|(hint, _)| *hint).collect(), evidence);
+            if fitting.is_empty() {
+                // One branch may treat it as a list, and another as a `dict`.
+                let containers = receivers.filter(|(hint, _)| matches!(hint, Hint::Text | Hint::List | Hint::Dict));
+                let each = rest.iter().map(|member| containers.clone().find(|(_, names)| offers(names, member)));
+                fitting = each
+                    .map(|found| Some(found?.0))
+                    .collect::<Option<Vec<_>>>()
+                    .unwrap_or_default()
+                    .into_iter()
+                    .unique()
+                    .collect();
+            }
+            match fitting.as_slice() {
                 [] => {
                     let shape = Type::Shape(rest.iter().map(|(name, leads)| self.field(name, leads)).collect());
                     return [shape]

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::expressions::{evaluate, spread_into};
 use super::{modules, types};
-use crate::case::SeqKind;
+use crate::case::{Expr, SeqKind};
 use crate::source::outline::{Argument, Id, Part, Use, Value};
 use crate::source::reader::Reader;
 use crate::source::{Param, Passing, Type};
@@ -105,7 +105,7 @@ fn by_method(reader: &mut Reader, callee: Id, args: &[Argument]) -> Option<Id> {
     let Value::Part(receiver, Part::Member(method)) = reader.outline[callee].value.clone() else { return None };
     match (method.as_str(), args) {
         ("hasOwnProperty", [key]) => Some(reader.binary("in", key.slot, receiver)),
-        ("bind", [_]) | ("call" | "apply", [_, ..]) if reader.outline.outside_name(receiver).is_none() => {
+        ("bind", [_]) | ("call" | "apply", [_, ..]) if is_invocation(reader, callee, receiver, args) => {
             reader.outline[receiver].parts.shift_remove(&Part::Member(method.clone()));
             if method == "bind" {
                 reader.ask(receiver, Use::Needs(Type::any_function()));
@@ -123,4 +123,21 @@ fn by_method(reader: &mut Reader, callee: Id, args: &[Argument]) -> Option<Id> {
         }
         _ => None,
     }
+}
+
+/// Tells `listener.apply(this, args)` from an object's own method of that name, as in `patch.apply(doc, op)`.
+fn is_invocation(reader: &Reader, callee: Id, receiver: Id, args: &[Argument]) -> bool {
+    let outline = &reader.outline;
+    let is_context = |arg: &Argument| match &outline[arg.slot].value {
+        Value::Literal(literal) => matches!(literal, Expr::Null | Expr::Undefined),
+
+        _ => {
+            reader.bound("this") == Some(arg.slot)
+                || matches!(outline[receiver].value, Value::Part(owner, _) if owner == arg.slot)
+        }
+    };
+    let is_function = outline.closure(receiver).is_some()
+        || args.first().is_some_and(is_context)
+        || args.get(1).is_some_and(|arg| outline[arg.slot].value == Value::Global("arguments".into()));
+    is_function && !outline[callee].is_defined() && outline.outside_name(receiver).is_none()
 }

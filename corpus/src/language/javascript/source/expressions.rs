@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::{Binding, calls, classes, functions, modules, types};
 use crate::case::{Expr, SeqKind};
-use crate::language::javascript::literal::{key_name, literal, text};
+use crate::language::javascript::literal::{key_name, literal};
 use crate::source::Type;
 use crate::source::outline::{Id, Note, Part, Use, Value};
 use crate::source::reader::Reader;
@@ -36,6 +36,9 @@ pub(super) fn evaluate<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Id {
         }
         "subscript_expression" => {
             let (object, key) = (evaluate_field(reader, node, "object"), evaluate_field(reader, node, "index"));
+            if field(node, "optional_chain").is_some() {
+                reader.test(object);
+            }
             reader.index(object, key)
         }
         "call_expression" | "new_expression" => calls::call(reader, node),
@@ -161,7 +164,7 @@ fn unary<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Id {
             reader.test(operand);
             reader.typed(Type::Bool)
         }
-        "typeof" => reader.typed(Type::Text),
+        "typeof" => reader.add(Value::TypeName(operand)),
         "void" => reader.add(Value::Literal(Expr::Undefined)),
         "~" | "++" | "--" => reader.arithmetic(&[operand], Type::Int),
         _ => reader.arithmetic(&[operand], Type::Number),
@@ -174,15 +177,11 @@ fn binary<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Id {
     else {
         return reader.unknown();
     };
-    for (one, other) in [(left, right), (right, left)] {
-        if let Some(operand) = typeof_operand(one).filter(|_| other.kind() == "string") {
-            let value = evaluate(reader, operand);
-            test_type(reader, value, other);
-            return reader.typed(Type::Bool);
-        }
+    let first = reader.quietly(reader.text(right).starts_with("typeof "), |reader| evaluate(reader, left));
+    let second = reader.in_branch(|reader| compared(reader, first, right));
+    if test_type(reader, first, second) || test_type(reader, second, first) {
+        return reader.typed(Type::Bool);
     }
-    let first = evaluate(reader, left);
-    let second = reader.in_branch(|reader| evaluate(reader, right));
     if node.kind() == "binary_expression" {
         return reader.binary(operator.kind(), first, second);
     }
@@ -193,25 +192,27 @@ fn binary<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Id {
     result
 }
 
-/// The `x` of `typeof x`.
-pub(super) fn typeof_operand(node: Node<'_>) -> Option<Node<'_>> {
-    if node.kind() == "parenthesized_expression" {
-        return typeof_operand(node.named_child(0)?);
-    }
-    field(node, "argument").filter(|_| field(node, "operator").is_some_and(|operator| operator.kind() == "typeof"))
+/// What `subject` is compared with. The name of a type is no constant.
+pub(super) fn compared<'a>(reader: &mut Reader<'a>, subject: Id, node: Node<'a>) -> Id {
+    reader.quietly(matches!(reader.outline[subject].value, Value::TypeName(_)), |reader| evaluate(reader, node))
 }
 
-/// `typeof value` is compared with `label`.
-pub(super) fn test_type(reader: &mut Reader, value: Id, label: Node) {
-    let ty = match text(reader.syntax, label).as_deref() {
+/// False unless `subject` is a `typeof` and `label` the name of a type.
+pub(super) fn test_type(reader: &mut Reader, subject: Id, label: Id) -> bool {
+    let Value::TypeName(value) = reader.outline[subject].value else { return false };
+    let ty = match reader.outline.text(label) {
         Some("string") => Type::Text,
         Some("number") => Type::Number,
         Some("boolean") => Type::Bool,
         Some("bigint") => Type::BigInt,
         Some("function") => Type::any_function(),
         Some("object") => Type::Dict(Box::new(Type::Text), Box::default()),
-        Some("undefined") => return reader.test(value),
-        _ => return,
+        Some("undefined") => {
+            reader.test(value);
+            return true;
+        }
+        _ => return false,
     };
     reader.ask(value, Use::Tested(ty));
+    true
 }

@@ -2,7 +2,7 @@
 
 use crate::source::reader::Hint::{
     Any, Bool, Continuation, Dict, Element, Entries, External, First, Function, Int, Json, Keys, List, Map, Number,
-    Numeric, OneItem, Printed, Promise, Regex, SameItems, Set, Text, Texts, Values, Visitor,
+    Numeric, OneItem, Predicate, Printed, Promise, Regex, SameItems, Set, Text, Texts, Values, Visitor,
 };
 use crate::source::reader::Library;
 use crate::source::{Field, Param, Passing, Type};
@@ -55,11 +55,12 @@ pub(crate) static LIBRARY: Library = Library {
         ("push unshift", &[Element], Any),
         ("slice splice", &[Int, Int, Any], SameItems),
         ("concat reverse toReversed", &[Any], SameItems),
-        ("filter sort toSorted", &[Visitor, Any], SameItems),
-        ("find findLast", &[Visitor, Any], OneItem),
+        ("filter", &[Predicate, Any], SameItems),
+        ("sort toSorted", &[Visitor], SameItems),
+        ("find findLast", &[Predicate, Any], OneItem),
         ("pop shift at", &[Int], OneItem),
         ("map flatMap", &[Visitor, Any], List),
-        ("some every", &[Visitor, Any], Bool),
+        ("some every", &[Predicate, Any], Bool),
         ("forEach findIndex findLastIndex", &[Visitor, Any], Any),
         ("then", &[Continuation, Function], Promise),
         ("catch finally", &[Function], Promise),

@@ -15,7 +15,7 @@ use tree_sitter::Node;
 
 use crate::case::Expr;
 use crate::source::Sources;
-use crate::source::outline::{Id, Note, Outline, Part, Use, Value};
+use crate::source::outline::{Note, Outline, Part, Use, Value};
 use crate::source::reader::Reader;
 use crate::syntax::{Syntax, children, field, has_token};
 
@@ -152,17 +152,13 @@ fn for_each<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
 
 fn switch<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     let Some((value, body)) = field(node, "value").zip(field(node, "body")) else { return };
-    let type_tested = expressions::typeof_operand(value);
-    let subject: Id = evaluate(reader, type_tested.unwrap_or(value));
+    let subject = evaluate(reader, value);
     for case in children(body) {
         let label = field(case, "value");
-        match label {
-            Some(label) if type_tested.is_some() => expressions::test_type(reader, subject, label),
-            Some(label) => {
-                let label = evaluate(reader, label);
-                reader.ask(subject, Use::ComparedWith(label));
-            }
-            None => {}
+        if let Some(label) = label.map(|label| expressions::compared(reader, subject, label))
+            && !expressions::test_type(reader, subject, label)
+        {
+            reader.ask(subject, Use::ComparedWith(label));
         }
         let body = children(case).into_iter().filter(|part| Some(*part) != label);
         reader.in_branch(|reader| body.for_each(|inner| statement(reader, inner)));

@@ -22,6 +22,7 @@ pub(crate) static LIBRARY: Library = Library {
         ("round", &[Number, Int], Number),
         ("sum math.fsum math.prod statistics.*", &[Numbers, Number], Number),
         ("math.factorial math.gcd math.comb math.isqrt", &[Int], Int),
+        ("bisect.*", &[Numbers, Number, Any], Int),
         ("abs pow math.*", &[Number], Number),
         ("divmod time.sleep asyncio.sleep", &[Number], Any),
         ("list tuple sorted reversed iter collections.deque", &[List, Any], SameItems),
@@ -42,7 +43,8 @@ pub(crate) static LIBRARY: Library = Library {
         ("re.*", &[Regex, Text, Any], Any),
         ("os.getenv os.environ.get os.environ.pop os.environ.setdefault", &[EnvironmentName, Any], Text),
         ("os.path.exists os.path.isfile os.path.isdir os.path.isabs os.path.islink", &[Text], Bool),
-        ("os.path.split os.path.splitext os.path.getsize os.path.getmtime", &[Text], Any),
+        ("os.path.split os.path.splitext", &[Text], Texts),
+        ("os.path.getsize os.path.getmtime", &[Text], Number),
         ("os.path.* os.fspath", &[Text], Text),
         ("pathlib.Path pathlib.PurePath", &[Text], External("pathlib.Path")),
         ("open io.open codecs.open os.listdir os.scandir os.walk os.makedirs os.mkdir os.remove os.stat os.chdir \
