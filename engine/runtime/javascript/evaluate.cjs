@@ -132,7 +132,7 @@ class Evaluator {
     this.settings = settings;
     this.counters = global.__precedent;
     this.watch = new Watch(global, settings);
-    this.timers = new Timers(global);
+    this.timers = new Timers(global, this.watch);
     this.origins = new ErrorOrigins(global);
     this.restorer = new Restorer(global, mocks, this.watch);
     /** @type {Map<string, Function>} */

@@ -33,7 +33,7 @@ class Probe {
   /** @param {Harness} harness @param {string} folder */
   constructor(harness, folder) {
     const { global, mocks, framework } = harness;
-    /** @type {import('./evaluate.cjs').Settings & { subject: Import }} */
+    /** @type {import('./evaluate.cjs').Settings & { subject: Import, importFuel: number }} */
     this.settings = JSON.parse(fs.readFileSync(path.join(folder, 'settings.json'), 'utf8'));
     const { subject } = this.settings;
     this.harness = harness;
@@ -108,7 +108,7 @@ class Probe {
     if (loaded) return loaded;
     if (this.isReady && !this.loadedBefore.has(specifier)) this.channel.send({ say: 'loading', specifier });
     this.loadedBefore.add(specifier);
-    this.evaluator.counters.begin(-1, Number.MAX_SAFE_INTEGER, false);
+    this.evaluator.counters.begin(-1, this.settings.importFuel, false);
     try {
       loaded = await this.evaluator.restorer.collecting(async () => ({
         exports: this.requires(wanted) ? this.harness.require?.(specifier) : await this.harness.import(specifier),

@@ -6,17 +6,23 @@ const { setImmediate, setTimeout } = require('node:timers');
 const { wrap } = require('./watch.cjs');
 
 /** The milliseconds that a program may wait, as its timers count them, so that load on the machine changes nothing. */
-const PATIENCE = 100;
+const PATIENCE = 250;
+/** The naps, of a millisecond each, that a program gets for I/O. */
+const IO_NAPS = 50;
 const FREE_TURNS = 4;
+const MAX_SKIPS = 1000;
 const NOT_IO = new Set(['PROMISE', 'Microtask', 'TickObject', 'Immediate']);
 
 /** Lets the event loop go round once. @returns {Promise<void>} */
 const turn = () => new Promise((resolve) => setImmediate(resolve));
 
+/** @typedef {{ due: number, hurry: () => void }} Timer */
+
 class Timers {
-  /** @param {any} global */
-  constructor(global) {
-    /** When each is due. `null` between programs. @type {Map<unknown, number> | null} */
+  /** @param {any} global @param {import('./watch.cjs').Watch} watch */
+  constructor(global, watch) {
+    this.watch = watch;
+    /** `null` between programs. @type {Map<unknown, Timer> | null} */
     this.pending = null;
     this.now = 0;
     this.clear = global.clearTimeout.bind(global);
@@ -56,13 +62,21 @@ class Timers {
     if (!pending || typeof callback !== 'function') return call();
     const delay = Math.max(1, Number(args[1]) || 0);
     const fire = () => {
-      this.now = Math.max(this.now, pending.get(timer) ?? 0);
-      if (repeats) pending.set(timer, this.now + delay);
-      else pending.delete(timer);
+      this.now = Math.max(this.now, entry.due);
+      entry.due = this.now + delay;
+      if (!repeats) pending.delete(timer);
     };
+    const hurry = () => {
+      if (!pending.has(timer)) return;
+      if (repeats) timer.refresh?.();
+      else this.clear(timer);
+      Reflect.apply(args[0], timer, args.slice(2));
+    };
+    const entry = { due: this.now + delay, hurry };
     args[0] = new Proxy(callback, { apply: (_, self, given) => (fire(), Reflect.apply(callback, self, given)) });
+    /** @type {any} */
     const timer = this.unseen(call);
-    pending.set(timer, this.now + delay);
+    pending.set(timer, entry);
     return timer;
   }
 
@@ -76,14 +90,22 @@ class Timers {
 
   /** Waits until `isOver`, for as long as anything could still bring that about. @param {() => boolean} isOver */
   async wait(isOver) {
-    let [quietTurns, turns, naps] = [0, 0, 0];
+    let [quietTurns, turns, naps, skips] = [0, 0, 0, 0];
     do {
       this.sawImmediate = false;
       await this.unseen(turn);
       quietTurns = this.sawImmediate && ++turns < 1000 ? 0 : quietTurns + 1;
       if (isOver() || quietTurns < FREE_TURNS) continue;
-      const isTimerNear = [...(this.pending?.values() ?? [])].some((due) => due <= PATIENCE);
-      if (++naps > (isTimerNear ? 4 * PATIENCE : this.sawIo ? PATIENCE : 0)) return;
+      const [next] = [...(this.pending?.values() ?? [])].sort((one, other) => one.due - other.due);
+      const isTimerNear = next !== undefined && next.due <= PATIENCE;
+      // With no I/O under way, nothing can happen before the next timer, so the clock skips to it.
+      if (isTimerNear && !this.sawIo && ++skips < MAX_SKIPS) {
+        this.watch.skipped += Math.max(0, next.due - this.now);
+        this.unseen(() => setImmediate(next.hurry));
+        quietTurns = 0;
+        continue;
+      }
+      if (++naps > (isTimerNear ? 2 * PATIENCE : this.sawIo ? IO_NAPS : 0)) return;
       const before = this.now;
       await new Promise((resolve) => this.unseen(() => setTimeout(resolve, 1)));
       if (this.now > before) quietTurns = 0;

@@ -62,6 +62,8 @@ class Watch {
     /** @type {Trace | null} */
     this.trace = null;
     this.seed = 0;
+    /** The milliseconds by which the clocks ran ahead, in place of waiting. */
+    this.skipped = 0;
     this.watchEnv(global.process);
     this.watchClock(global, settings.clockShift * 1000);
     this.watchRandom(global, settings.seeded);
@@ -116,13 +118,13 @@ class Watch {
   /** @param {any} global @param {number} shift In milliseconds. */
   watchClock(global, shift) {
     const RealDate = global.Date;
-    wrap(RealDate, 'now', (call) => (this.touch('clock'), call() + shift));
+    wrap(RealDate, 'now', (call) => (this.touch('clock'), call() + shift + this.skipped));
     global.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
       construct: (_, args, subclass) => Reflect.construct(RealDate, args.length > 0 ? args : [RealDate.now()], subclass),
       apply: () => new RealDate(RealDate.now()).toString(),
     });
     const touch = (/** @type {() => unknown} */ call) => (this.touch('clock'), call());
-    wrap(global.performance, 'now', touch);
+    wrap(global.performance, 'now', (call) => Number(touch(call)) + this.skipped);
     wrap(global.process.hrtime, 'bigint', touch);
     wrap(global.process, 'hrtime', touch);
     wrap(global.process, 'uptime', touch);

@@ -28,6 +28,8 @@ Json = dict[str, Any]
 
 MAX_MESSAGE = 4000
 CPU_SECONDS = 1.0
+# A program that runs with a mutant is known to be quick without it.
+MUTANT_CPU_SECONDS = 0.4
 TICK_SECONDS = 0.05
 # A program is blocked after this many ticks in a row without work, or this many in all with little.
 IDLE_TICKS = 5
@@ -78,7 +80,7 @@ def facts_of(error: BaseException) -> Json:
 
 
 @contextlib.contextmanager
-def time_limits() -> Iterator[None]:
+def time_limits(cpu_seconds: float) -> Iterator[None]:
     """Kills the process if it computes or blocks for too long. Neither measure grows with the machine's load."""
     cpu, sleeps, idle, drowsy = process_time(), 0, 0, 0
 
@@ -94,7 +96,7 @@ def time_limits() -> Iterator[None]:
 
     signal.signal(signal.SIGALRM, tick)
     signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
-    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
     try:
         yield
     finally:
@@ -199,7 +201,7 @@ def evaluate(program: Json, scope: Json, watch: Watch, fuel: int) -> Json:
     except BaseException as error:  # noqa: BLE001
         return {"invalid": describe_error(error)}
     threads = threading.active_count()
-    with restoring(watch), time_limits():
+    with restoring(watch), time_limits(CPU_SECONDS if program["mutant"] < 0 else MUTANT_CPU_SECONDS):
         trace = watch.begin()
 
         def blame(failure: Any) -> None:

@@ -20,7 +20,7 @@ import precedent_counters as counters
 import pytest
 from precedent_encode import UNREAD, attempt
 from precedent_evaluate import BLOCKED_EXIT_CODE, Json, bind, describe_error, evaluate
-from precedent_watch import Watch
+from precedent_watch import IMPORT_PATIENCE, Watch
 
 MAX_MEMORY = 2 << 30
 
@@ -78,7 +78,7 @@ class Probe:
         self.watch = Watch(self.settings["clockShift"], self.settings["seeded"])
         # A `conftest.py` may import the subject long before we do.
         self.early = self.watch.begin()
-        self.early.slept = float("-inf")
+        self.early.patience = float("inf")
         self.anchor: Any = None
         self.items: dict[tuple[str, ...], Any] = {}
         self.body: Callable[[Json], None] = lambda _: None
@@ -116,8 +116,9 @@ class Probe:
     def import_subject(self) -> Json:
         specifier = self.settings["subject"]["specifier"]
         trace = self.watch.begin()
-        trace.slept = float("-inf")
+        trace.patience = IMPORT_PATIENCE
         trace.env = {name: readers for name, readers in self.early.env.items() if specifier in readers}
+        counters.begin(-1, self.settings["importFuel"], False)
         sys.stdin, stdin = self.watch.stdin, sys.stdin
         try:
             importlib.import_module(specifier)
@@ -125,6 +126,7 @@ class Probe:
         except BaseException as error:  # noqa: BLE001
             self.channel.send({"say": "unimportable", "error": describe_error(error)}, wait=True)
         sys.stdin = stdin
+        counters.begin(-1, sys.maxsize, False)
         self.watch.end()
         self.channel.send({"say": "imported"}, wait=True)
         return {"actionSites": list(counters.take()), **trace.report()}

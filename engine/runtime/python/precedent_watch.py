@@ -21,6 +21,7 @@ PROGRAM = "<program>"
 RUNTIME = os.path.dirname(__file__)
 # The seconds that a program may ask to sleep, in all.
 PATIENCE = 0.25
+IMPORT_PATIENCE = 3.0
 MAX_PATHS = 32
 ENV_HELPERS = {"os", "_collections_abc", "collections.abc", "posixpath", "pathlib", "pathlib._local", "getpass"}
 MACHINERY = ("importlib", "_frozen_importlib", "linecache", "logging", "asyncio", "threading", "tempfile", "_pytest")
@@ -44,6 +45,7 @@ class Trace:
         self.paths: dict[str, bool] = {}
         self.stopped: str | None = None
         self.slept = 0.0
+        self.patience = PATIENCE
 
     def report(self) -> dict[str, Any]:
         paths = list(self.paths.items())
@@ -101,6 +103,8 @@ class Watch:
     def __init__(self, clock_shift: float, seeded: bool) -> None:
         self.trace: Trace | None = None
         self.seeded = seeded
+        # The seconds by which the clocks ran ahead, in place of sleeping.
+        self.skipped = 0.0
         self.twin = random.Random()
         self.home = os.environ.get("HOME")
         self.watch_env()
@@ -134,12 +138,17 @@ class Watch:
         if self.trace and name not in self.trace.touched and called_for_code():
             self.trace.touched.add(name)
 
-    def touching(self, name: str, shift: float = 0) -> Callable[..., Any]:
+    def touching(self, name: str) -> Callable[..., Any]:
         def around(real: Callable[..., Any], *args: Any) -> Any:
             self.touch(name)
-            return real(*args) + shift if shift else real(*args)
+            return real(*args)
 
         return around
+
+    def move_clock(self, name: str, shift: float) -> None:
+        touch = self.touching("clock")
+        wrap(time, name, lambda real: touch(real) + shift + self.skipped)
+        wrap(time, f"{name}_ns", lambda real: touch(real) + int((shift + self.skipped) * 10**9))
 
     def watch_env(self) -> None:
         read = self.read_env
@@ -164,10 +173,9 @@ class Watch:
             self.trace.env.setdefault(name, set()).add(module_of(frame))
 
     def watch_clock(self, shift: float) -> None:
-        wrap(time, "time", self.touching("clock", shift))
-        wrap(time, "time_ns", self.touching("clock", int(shift) * 10**9))
-        for name in ("monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns"):
-            wrap(time, name, self.touching("clock"))
+        self.move_clock("time", shift)
+        self.move_clock("monotonic", 0)
+        self.move_clock("perf_counter", 0)
         moved_time = time.time
         for name in ("localtime", "gmtime", "ctime"):
             wrap(time, name, lambda real, seconds=None: real(moved_time() if seconds is None else seconds))
@@ -187,27 +195,31 @@ class Watch:
         (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
 
     def watch_waits(self) -> None:
-        def sleep(real: Callable[[float], None], seconds: float) -> None:
-            self.wait(seconds)
-            real(seconds)
-
-        wrap(time, "sleep", sleep)
+        wrap(time, "sleep", lambda real, seconds: real(self.wait(seconds)))
         real_select = selectors.DefaultSelector.select
 
         def select(selector: Any, timeout: float | None = None) -> Any:
             # An event loop that listens only to itself has nothing but its timers to wait for.
             is_idle = timeout != 0 and len(selector.get_map()) == 1 and threading.active_count() == 1
             if is_idle and module_of(sys._getframe(1)) == "asyncio.base_events":
-                self.wait(float("inf") if timeout is None else timeout)
+                remaining = self.wait(float("inf") if timeout is None else timeout)
+                timeout = timeout and remaining
             return real_select(selector, timeout)
 
         selectors.DefaultSelector.select = select  # type: ignore[method-assign,assignment]
 
-    def wait(self, seconds: float) -> None:
-        if self.trace and isinstance(seconds, (int, float)) and threading.current_thread() is threading.main_thread():
-            self.trace.slept += seconds
-            if self.trace.slept > PATIENCE:
-                self.stop("it waited for too long")
+    def wait(self, seconds: float) -> float:
+        """How long to sleep in earnest: not at all, if no other thread could make use of the time."""
+        is_valid = isinstance(seconds, (int, float)) and seconds > 0
+        if not self.trace or not is_valid or threading.current_thread() is not threading.main_thread():
+            return seconds
+        self.trace.slept += seconds
+        if self.trace.slept > self.trace.patience:
+            self.stop("it waited for too long")
+        if threading.active_count() > 1 or self.trace.patience > PATIENCE:
+            return seconds
+        self.skipped += seconds
+        return 0
 
     def look_up(self, real: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
         if args and keywords.get("dir_fd") is None:

@@ -66,11 +66,15 @@ pub(super) fn run(
 /// What a runner that has ended says about a file.
 pub(super) fn read(launch: &Launch, test_file: &Utf8Path, status: ExitStatus, output: &str) -> FileRun {
     let bytes = Some(launch.report()).filter(|path| path.is_file()).and_then(|path| std::fs::read(path).ok());
-    let report: Report =
-        serde_json::from_str(&well_formed(&String::from_utf8_lossy(&bytes.unwrap_or_default()))).unwrap_or_default();
+    let report =
+        serde_json::from_str::<Report>(&well_formed(&String::from_utf8_lossy(&bytes.unwrap_or_default()))).ok();
+    let is_empty = report.as_ref().is_some_and(|report| report.test_results.is_empty());
+    // Vitest also writes an empty report when its global set-up fails, and then prints that error.
+    let is_uncollected = ["No test files found", "No tests found"].iter().any(|text| output.contains(text))
+        || (is_empty && !output.contains("Error"));
     let wanted = launch.replica.root.join(test_file);
     let (mut tests, mut messages) = (Vec::new(), String::new());
-    for file in report.test_results.into_iter().filter(|file| file.name == wanted) {
+    for file in report.unwrap_or_default().test_results.into_iter().filter(|file| file.name == wanted) {
         messages.extend(file.message);
         tests.extend(file.assertion_results.into_iter().map(|test| result_of(launch, test)));
     }
@@ -80,8 +84,8 @@ pub(super) fn read(launch: &Launch, test_file: &Utf8Path, status: ExitStatus, ou
         let runner = launch.replica.project.framework.name();
         if !messages.trim().is_empty() {
             launch.tidy(&messages)
-        } else if ["No test files found", "No tests found"].iter().any(|text| output.contains(text)) {
-            format!("{runner} does not take {test_file} for a test file. Add it to the files that its config includes")
+        } else if is_uncollected {
+            uncollected(runner, test_file)
         } else if status.success() {
             format!("{runner} ran no test from {test_file}")
         } else {
@@ -89,6 +93,10 @@ pub(super) fn read(launch: &Launch, test_file: &Utf8Path, status: ExitStatus, ou
         }
     });
     FileRun { green, tests, error, effects: Vec::new() }
+}
+
+pub(super) fn uncollected(runner: &str, test_file: &Utf8Path) -> String {
+    format!("{runner} does not take {test_file} for a test file. Add it to the files that its config includes")
 }
 
 fn result_of(launch: &Launch, test: TestReport) -> TestResult {

@@ -3,14 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use itertools::Itertools;
 use precedent_corpus::Language;
-use precedent_corpus::workspace::{Package, Role, Workspace};
+use precedent_corpus::workspace::{Framework, Package, Role, Workspace};
 
 use super::toolchain::below;
 use super::{dotenv, node};
 
-/// The code files to copy for siblings that depend on the package, though it does not say that it needs them.
-const MAX_SIBLING_FILES: usize = 1000;
+/// The code files to copy for siblings, beyond those that both serve the package and depend on it.
+const MAX_SIBLING_FILES: usize = 2000;
 /// A folder without code is linked if it holds more entries than this.
 const MAX_DATA_ENTRIES: usize = 1000;
 
@@ -26,8 +27,8 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(workspace: &Workspace, package: &Package) -> Self {
-        let mut copied = dependents(workspace, package);
+    pub fn new(workspace: &Workspace, package: &Package, framework: Framework) -> Self {
+        let mut copied = siblings(workspace, package, framework);
         copied.insert(package.dir.clone());
         // Where the runner starts above the package, the helpers and set-up files there import the package too.
         for file in workspace.files.iter().filter(|file| matches!(file.role, Role::Test | Role::Support)) {
@@ -78,8 +79,8 @@ fn is_small_data(folder: &Utf8Path) -> bool {
     !is_environment && ignore::WalkBuilder::new(folder).standard_filters(false).build().nth(MAX_DATA_ENTRIES).is_none()
 }
 
-/// Node follows links to the original, so a linked sibling would import the original package. Python does not.
-fn dependents(workspace: &Workspace, target: &Package) -> BTreeSet<Utf8PathBuf> {
+/// The other packages to copy. Node follows links, so one that is linked would import the original. Python does not.
+fn siblings(workspace: &Workspace, target: &Package, framework: Framework) -> BTreeSet<Utf8PathBuf> {
     let is_relevant =
         |package: &&Package| package.language == Language::JavaScript && target.language == package.language;
     let packages: Vec<_> = workspace.packages.iter().filter(is_relevant).collect();
@@ -97,8 +98,14 @@ fn dependents(workspace: &Workspace, target: &Package) -> BTreeSet<Utf8PathBuf> 
         room.checked_sub(size).map(|left| room = left).is_some()
     };
     let dependents = closure(&target.dir, needs.iter().map(|&(from, to)| (to, from)));
-    let siblings = dependents.into_iter().filter(|folder| !target.dir.starts_with(folder));
-    siblings.filter(|folder| needed.contains(folder) || fits(folder)).map(Into::into).collect()
+    // In a DOM environment, vitest refuses a program's own import of a file outside the copy.
+    let direct = needs.iter().filter(|(from, _)| *from == target.dir && framework == Framework::Vitest);
+    let siblings = direct.map(|&(_, to)| to).chain(dependents.iter().copied()).unique();
+    let is_essential = |folder: &Utf8Path| needed.contains(folder) && dependents.contains(folder);
+    siblings
+        .filter(|folder| !target.dir.starts_with(folder) && (is_essential(folder) || fits(folder)))
+        .map(Into::into)
+        .collect()
 }
 
 fn closure<'p>(

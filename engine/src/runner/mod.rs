@@ -102,7 +102,7 @@ impl Runner {
             Framework::Pytest => python::locate(workspace, package)?,
             _ => node::locate(workspace, package, framework)?,
         };
-        let (major, layout) = (toolchain.version.0, Layout::new(workspace, package));
+        let (major, layout) = (toolchain.version.0, Layout::new(workspace, package, framework));
         let project = Project { framework, package: package.clone(), layout, toolchain, sandbox: sandbox.clone() };
         Ok(Self { framework, major, project: Arc::new(project) })
     }

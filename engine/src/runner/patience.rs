@@ -15,7 +15,7 @@ const MAX_IMPORT: Duration = Duration::from_secs(30);
 const MAX_START: Duration = Duration::from_secs(120);
 const MAX_IMPORT_CPU_TICKS: u64 = 1500;
 
-pub(super) const RAN_TOO_LONG: &str = "it ran for too long";
+const RAN_TOO_LONG: &str = "it ran for too long";
 const WAITED_TOO_LONG: &str = "it waited for too long";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,6 +72,24 @@ fn activity(process: u32) -> Option<(bool, u64)> {
     Some((!matches!(fields[0], "R" | "D"), ticks(11)? + ticks(12)?))
 }
 
+/// Names that an action may call around the function that it is about.
+const WRAPPERS: [&str; 14] = [
+    "",
+    "act",
+    "Array.from",
+    "asyncio.run",
+    "dict",
+    "expect",
+    "islice",
+    "iter",
+    "list",
+    "next",
+    "pytest.raises",
+    "set",
+    "str",
+    "tuple",
+];
+
 /// A hard stop costs up to seconds, and a search makes hundreds of calls to the function that caused it.
 #[derive(Default)]
 pub(super) struct Hangs(HashMap<Suspect, Record>);
@@ -79,7 +97,7 @@ pub(super) struct Hangs(HashMap<Suspect, Record>);
 #[derive(PartialEq, Eq, Hash)]
 enum Suspect {
     Mutant(SiteId),
-    /// The first name that the step calls.
+    /// The first name that the action calls.
     Callee(String),
 }
 
@@ -96,7 +114,7 @@ impl Hangs {
         record.ends += u32::from(*outcome == Outcome::Completed);
     }
 
-    /// A call that has also worked gets more chances. A program that has worked is not asked about.
+    /// A call that has also worked gets more chances.
     pub fn is_hopeless(&self, program: &Program) -> bool {
         let limit = |record: &Record| if program.mutant.is_some() { 1 } else { 2 + record.ends.min(3) };
         self.0.get(&suspect(program)).is_some_and(|record| record.stops >= limit(record))
@@ -106,7 +124,26 @@ impl Hangs {
 fn suspect(program: &Program) -> Suspect {
     program.mutant.map(Suspect::Mutant).unwrap_or_else(|| {
         let action = program.steps.last().map_or("", String::as_str);
-        let before_arguments = action.split('(').next().unwrap_or_default();
-        Suspect::Callee(before_arguments.rsplit(' ').next().unwrap_or_default().into())
+        let is_break = |c: char| !c.is_alphanumeric() && !"_$.".contains(c);
+        let mut names = action.split('(').filter_map(|before| before.rsplit(is_break).next());
+        Suspect::Callee(names.find(|name| !WRAPPERS.contains(name)).unwrap_or(action).into())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_up_on_one_function_and_not_on_its_wrapper() {
+        let program = |action: &str| Program { steps: vec![action.into()], ..Program::default() };
+        let mut hangs = Hangs::default();
+        for action in ["result = list(m.spin(1))", "m.spin(Box(2))"] {
+            assert!(!hangs.is_hopeless(&program(action)));
+            hangs.note(&program(action), &Outcome::Stopped(String::new()), true);
+        }
+        assert!(hangs.is_hopeless(&program("const x = [...m.spin(3)];")));
+        assert!(!hangs.is_hopeless(&program("result = list(m.rest(1))")));
+        assert!(!hangs.is_hopeless(&Program { mutant: Some(1), ..program("m.spin(1)") }));
+    }
 }

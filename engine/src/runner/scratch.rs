@@ -3,12 +3,15 @@
 use std::fs::{DirBuilder, File, Permissions};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{Error, Result};
 
 const MAX_SLOTS: u32 = 1000;
+/// After this, a package's caches are removed.
+const MAX_UNUSED: Duration = Duration::from_secs(7 * 86_400);
 
 /// An empty folder that only we use. Dropping it removes it.
 pub(super) struct Scratch {
@@ -65,7 +68,15 @@ pub(super) fn remove(path: &Path) {
 pub(super) fn lasting_cache(key: &str) -> Option<Utf8PathBuf> {
     let chosen = std::env::var_os("PRECEDENT_CACHE_DIR").filter(|it| !it.is_empty()).map(Into::into);
     let top = chosen.or_else(|| Some(dirs::cache_dir()?.join("precedent")))?;
-    let folder = Utf8PathBuf::try_from(top).ok()?.join("runners").join(key);
+    let caches = Utf8PathBuf::try_from(top).ok()?.join("runners");
+    let folder = caches.join(key);
     std::fs::create_dir_all(&folder).ok()?;
+    File::open(&folder).ok()?.set_modified(SystemTime::now()).ok()?;
+    for other in caches.read_dir().ok()?.flatten() {
+        let age = other.metadata().and_then(|found| found.modified()).ok().and_then(|used| used.elapsed().ok());
+        if age.is_some_and(|age| age > MAX_UNUSED) {
+            remove(&other.path());
+        }
+    }
     folder.canonicalize_utf8().ok()
 }

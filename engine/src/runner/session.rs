@@ -24,6 +24,7 @@ use crate::{Error, Result};
 
 /// The loop turns and function entries that a program may take.
 const FUEL: u32 = 50_000;
+const IMPORT_FUEL: u32 = 5_000_000;
 
 /// All that it takes to start a probe again.
 pub(super) struct Plan {
@@ -70,6 +71,7 @@ impl Session {
         let settings = json!({
             "subject": wire::import(subject),
             "fuel": FUEL,
+        "importFuel": IMPORT_FUEL,
             "clockShift": surroundings.clock_shift(),
             "seeded": surroundings.variant == 0,
         });
@@ -239,6 +241,9 @@ impl Session {
             None => format!("{reason}\n{}", self.launch.tidy(&output)),
         };
         let (runner, denials) = (replica.project.framework.name(), self.denials(&self.effects()));
+        if cause == file_run::uncollected(runner, test_file) {
+            return Ok(Error::Input(cause));
+        }
         let start = format!("{runner} cannot run a test at {test_file}: {}", cause.trim_end());
         let lacks_module = ["Cannot find package", "Cannot find module", "MISSING DEP", "ModuleNotFoundError"];
         Ok(if lacks_module.iter().any(|text| cause.contains(text)) {
