@@ -17,13 +17,13 @@ class Channel {
     this.buffer = Buffer.allocUnsafe(1 << 16);
   }
 
-  /** With `wait`, returns once the engine has taken the effects so far. @param {object} message @param {boolean} wait */
+  /** @param {object} message @param {boolean} wait Return only once the engine has taken the effects so far. */
   send(message, wait = false) {
     let line = stringify({ ...message, wait });
     // The engine's strings cannot hold a lone surrogate.
     if (line.includes('\\ud')) line = line.replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length > 2 ? '?' : found));
     const bytes = Buffer.from(`${line}\n`);
-    for (let written = 0; written < bytes.length; ) written += writeSync(this.replies, bytes, written);
+    for (let written = 0; written < bytes.length;) written += writeSync(this.replies, bytes, written);
     if (wait) readSync(this.requests, this.buffer, 0, 1, null);
   }
 

@@ -39,7 +39,8 @@ function prototypesOf(value) {
 /** @param {any} constructor @param {any} global */
 function nameOf(constructor, global) {
   const name = typeof constructor?.name === 'string' ? constructor.name : '';
-  const isGlobal = name !== '' && [global, globalThis].some((realm) => realm[name]?.prototype === constructor.prototype);
+  const isGlobal =
+    name !== '' && [global, globalThis].some((realm) => realm[name]?.prototype === constructor.prototype);
   return [name, isGlobal ? '' : null, null];
 }
 
@@ -176,7 +177,8 @@ class Encoder {
     if (builtIn) return builtIn;
     if (this.options.full && this.room(task) === 0) return UNAVAILABLE;
     const fields = this.room(task) > 0 ? this.fields(value, prototypes) : [];
-    const text = this.options.full && inherits('toString') && !ArrayBuffer.isView(value) ? attempt(() => String(value)) : 0;
+    const text =
+      this.options.full && inherits('toString') && !ArrayBuffer.isView(value) ? attempt(() => String(value)) : 0;
     return [
       'instance',
       nameOf(constructors[0] ?? Object, this.options.global),

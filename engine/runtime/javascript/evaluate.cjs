@@ -73,7 +73,9 @@ class Run {
     /** @param {Promise<unknown>} promise */
     const onPromise = (promise) => void Promise.prototype.then.call(promise, undefined, () => {});
     counters.begin(mutant, settings.fuel, false);
-    const values = thunks.map((thunk) => attempt(() => [encode(thunk(), { full, global, onPromise })]) ?? [UNAVAILABLE]);
+    const values = thunks.map(
+      (thunk) => attempt(() => [encode(thunk(), { full, global, onPromise })]) ?? [UNAVAILABLE],
+    );
     counters.take();
     counters.begin(mutant, settings.fuel, logComparisons);
     return values.map(([value]) => value);

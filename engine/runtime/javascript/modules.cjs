@@ -5,7 +5,8 @@ const { register } = require('node:module');
 const { pathToFileURL } = require('node:url');
 
 /** @param {string} file */
-const isInWorkspace = (file) => !file.includes('/node_modules/') && !file.startsWith(__dirname) && !file.endsWith('.node');
+const isInWorkspace = (file) =>
+  !file.includes('/node_modules/') && !file.startsWith(__dirname) && !file.endsWith('.node');
 
 /**
  * For the modules that Node itself loads. Those that the set-up loaded stay, with what it did to them, unless the

@@ -62,7 +62,10 @@ class ErrorOrigins {
         return error;
       };
       /** @type {any} */
-      const watched = new Proxy(global[name], { construct, apply: (target, _, args) => construct(target, args, target) });
+      const watched = new Proxy(global[name], {
+        construct,
+        apply: (target, _, args) => construct(target, args, target),
+      });
       global[name] = watched.prototype.constructor = watched;
     }
     /** @param {Error} error @param {NodeJS.CallSite[]} frames */

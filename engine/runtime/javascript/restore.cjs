@@ -29,7 +29,8 @@ class Restorer {
   /** Learns how to clean up after a library. @param {string} specifier @param {any} exports */
   adopt(specifier, exports) {
     if (specifier === 'sinon') this.cleanups.set(specifier, () => (exports.default ?? exports).restore());
-    if (specifier.startsWith('@testing-library/') && 'cleanup' in exports) this.cleanups.set(specifier, exports.cleanup);
+    if (specifier.startsWith('@testing-library/') && 'cleanup' in exports)
+      this.cleanups.set(specifier, exports.cleanup);
   }
 
   /**
@@ -80,7 +81,8 @@ class Restorer {
       }
       if (globals) restoreProperties(global, globals);
       places.forEach(([owner, name], index) => {
-        if (owner[name] !== values[index] && !(hadFakeTimers && owner === global)) Reflect.set(owner, name, values[index]);
+        if (owner[name] !== values[index] && !(hadFakeTimers && owner === global))
+          Reflect.set(owner, name, values[index]);
       });
       while (body?.lastChild && body.lastChild !== lastNode) body.lastChild.remove();
     };

@@ -10,7 +10,19 @@ const { fileURLToPath } = require('node:url');
 const { calledByOwnCode, calledForOwnCode } = require('./origin.cjs');
 
 const { existsSync } = fs;
-const LOOKUPS = ['access', 'exists', 'lstat', 'open', 'opendir', 'readdir', 'readFile', 'rm', 'rmdir', 'stat', 'unlink'];
+const LOOKUPS = [
+  'access',
+  'exists',
+  'lstat',
+  'open',
+  'opendir',
+  'readdir',
+  'readFile',
+  'rm',
+  'rmdir',
+  'stat',
+  'unlink',
+];
 const RANDOM = ['getRandomValues', 'randomBytes', 'randomFill', 'randomFillSync', 'randomInt', 'randomUUID'];
 const PRINTERS = ['debug', 'dir', 'error', 'group', 'info', 'log', 'table', 'trace', 'warn'];
 const MAX_PATHS = 32;
@@ -105,7 +117,9 @@ class Watch {
     /** @param {string | symbol} name */
     const remember = (name) => {
       const old = Reflect.get(env, name);
-      this.trace?.undo.push(() => (old === undefined ? Reflect.deleteProperty(env, name) : Reflect.set(env, name, old)));
+      this.trace?.undo.push(() =>
+        old === undefined ? Reflect.deleteProperty(env, name) : Reflect.set(env, name, old),
+      );
     };
     owner.env = new Proxy(env, {
       get: (_, name) => (read(name), Reflect.get(env, name)),
@@ -120,7 +134,8 @@ class Watch {
     const RealDate = global.Date;
     wrap(RealDate, 'now', (call) => (this.touch('clock'), call() + shift + this.skipped));
     global.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
-      construct: (_, args, subclass) => Reflect.construct(RealDate, args.length > 0 ? args : [RealDate.now()], subclass),
+      construct: (_, args, subclass) =>
+        Reflect.construct(RealDate, args.length > 0 ? args : [RealDate.now()], subclass),
       apply: () => new RealDate(RealDate.now()).toString(),
     });
     const touch = (/** @type {() => unknown} */ call) => (this.touch('clock'), call());

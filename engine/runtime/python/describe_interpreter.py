@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlparse  # noqa: E402
 
 names = set()
 editable = []
-versions = {}
+versions: "dict[str, str]" = {}
 for entry in filter(os.path.isdir, sys.path):
     for child in os.listdir(entry):
         if child.endswith((".dist-info", ".egg-info", ".egg-link")):

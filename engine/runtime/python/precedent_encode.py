@@ -20,7 +20,7 @@ MAX_INT_BITS = 6000
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
 SCALARS = (type(None), bool, int, float, str, bytes)
 FUNCTIONS = (types.FunctionType, types.MethodType, types.BuiltinFunctionType, functools.partial)
-SEQUENCES = {list: "list", tuple: "tuple", set: "set"}
+SEQUENCES: dict[type, str] = {list: "list", tuple: "tuple", set: "set"}
 UNREAD = object()
 
 
@@ -226,7 +226,7 @@ class Encoder:
         kind = type(value)
         for plain, convert in ((str, str.__str__), (int, int.__index__), (float, float.__float__)):
             if issubclass(kind, plain):
-                return [scalar(convert(value))]  # type: ignore[operator]
+                return [scalar(convert(value))]
         if issubclass(kind, (bytes, bytearray)):
             return [scalar(bytes(memoryview(value)))]
         if not self.full:

@@ -125,7 +125,7 @@ class Watch:
         return self.trace
 
     def end(self) -> None:
-        if self.trace and random._inst.random() != self.twin.random():  # type: ignore[attr-defined]
+        if self.trace and random._inst.random() != self.twin.random():
             self.trace.touched.add("random")
         self.trace = None
 
@@ -268,7 +268,7 @@ class Input(io.TextIOBase):
     def read(self, _size: int | None = -1) -> NoReturn:
         self.watch.stop("it read standard input")
 
-    readline = read  # type: ignore[assignment]
+    readline = read
 
     @property
     def buffer(self) -> Input:

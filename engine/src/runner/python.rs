@@ -34,7 +34,8 @@ pub(super) fn locate(workspace: &Workspace, package: &Package) -> Result<Toolcha
     if found.version < OLDEST {
         let (major, minor) = found.version;
         return Err(Error::Environment(format!(
-            "{python} is Python {major}.{minor}. Make an environment with 3.9 or later: `python3 -m venv .venv` in {folder}"
+            "{python} is Python {major}.{minor}. Make an environment with 3.9 or later: \
+             `python3 -m venv .venv` in {folder}"
         )));
     }
     let lacks = |name: &str, arguments: &str| {

@@ -71,7 +71,8 @@ fn restores_stubs(site: &Site, probe: &mut Probe) {
 /// In earnest, these would sleep for 20 seconds.
 fn skips_waits(site: &Site, probe: &mut Probe) {
     let nap = site.pick(
-        "await new Promise((resolve) => { const start = Date.now(); setTimeout(() => resolve(Date.now() - start >= 199), 200); })",
+        "await new Promise((resolve) => { const start = Date.now();
+            setTimeout(() => resolve(Date.now() - start >= 199), 200); })",
         "-m.time.time() + (m.time.sleep(0.1) or await m.asyncio.sleep(0.1) or m.time.time()) >= 0.199",
     );
     let never = site.pick("await new Promise(() => {})", "await m.asyncio.Event().wait()");
