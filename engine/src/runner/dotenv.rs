@@ -75,4 +75,15 @@ mod tests {
         let (first, second) = (mask(text, 0, &granted), mask(text, 1, &granted));
         assert!(first.lines().zip(second.lines()).all(|(first, second)| first != second));
     }
+
+    #[test]
+    fn no_value_survives_whatever_surrounds_it() {
+        let pieces = ["hunter2", "hunter2", " ", "#", "=", "é", "\\n", "\\\"", "$", "'", "\nhunter2="];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let value: String = (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let masked = mask(&format!("A=\"{value}\"\nB=1\n"), 0, &BTreeMap::new());
+            assert_eq!(masked, "A=stand-in-0\nB=4100\n", "{value:?}");
+        }
+    }
 }

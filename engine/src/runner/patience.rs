@@ -125,7 +125,8 @@ fn suspect(program: &Program) -> Suspect {
     program.mutant.map(Suspect::Mutant).unwrap_or_else(|| {
         let action = program.steps.last().map_or("", String::as_str);
         let is_break = |c: char| !c.is_alphanumeric() && !"_$.".contains(c);
-        let mut names = action.split('(').filter_map(|before| before.rsplit(is_break).next());
+        let mut names =
+            action.split('(').filter_map(|before| Some(before.rsplit(is_break).next()?.trim_start_matches('.')));
         Suspect::Callee(names.find(|name| !WRAPPERS.contains(name)).unwrap_or(action).into())
     })
 }
