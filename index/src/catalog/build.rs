@@ -16,23 +16,36 @@ use crate::{Digest, Embedder, Monitor, Result};
 const MAX_SUBJECT_FILES: usize = 16;
 
 pub struct Found {
-    pub pattern: Pattern,
-    pub is_starter: bool,
-    pub subject_files: Vec<Utf8PathBuf>,
+    pattern: Pattern,
+    is_starter: bool,
+    test_files: u32,
+    subject_files: Vec<Utf8PathBuf>,
+}
+
+/// The files in which a pattern occurs, and those that it tests.
+#[derive(Default)]
+struct Reach<'a> {
+    tests: BTreeSet<&'a str>,
+    subjects: BTreeSet<&'a str>,
 }
 
 /// The suites' patterns, and those of the starter pack that they lack, sorted by id.
 pub fn patterns(suites: &[Suite]) -> Vec<Found> {
-    let mut subjects: BTreeMap<&str, BTreeSet<&Utf8PathBuf>> = BTreeMap::new();
-    for example in suites.iter().flat_map(|suite| &suite.examples) {
-        subjects.entry(&example.pattern).or_default().extend(example.subject.iter().map(|subject| &subject.file));
+    let mut reaches: BTreeMap<&str, Reach> = BTreeMap::new();
+    for suite in suites {
+        for example in &suite.examples {
+            let reach = reaches.entry(&example.pattern).or_default();
+            reach.tests.insert(suite.path.as_str());
+            reach.subjects.extend(example.subject.iter().map(|subject| subject.file.as_str()));
+        }
     }
     let own = mine::patterns(suites).into_iter().map(|pattern| {
-        let files = subjects.get(pattern.id.as_str()).into_iter().flatten().take(MAX_SUBJECT_FILES);
-        Found { subject_files: files.map(|&file| file.clone()).collect(), pattern, is_starter: false }
+        let Reach { tests, subjects } = &reaches[pattern.id.as_str()];
+        let subject_files = subjects.iter().take(MAX_SUBJECT_FILES).map(|&file| file.into()).collect();
+        Found { pattern, is_starter: false, test_files: tests.len() as u32, subject_files }
     });
-    let starter = mine::patterns(mine::starter()).into_iter().filter(|it| !subjects.contains_key(it.id.as_str()));
-    let starter = starter.map(|pattern| Found { pattern, is_starter: true, subject_files: Vec::new() });
+    let starter = mine::patterns(mine::starter()).into_iter().filter(|it| !reaches.contains_key(it.id.as_str()));
+    let starter = starter.map(|pattern| Found { pattern, is_starter: true, test_files: 0, subject_files: Vec::new() });
     own.merge_by(starter, |a, b| a.pattern.id <= b.pattern.id).collect()
 }
 
@@ -59,7 +72,7 @@ pub fn head(found: &[Found], embedder: &Embedder, blobs: &mut Blobs, monitor: &d
 }
 
 fn entry(found: &Found, terms: Terms, digest: Digest) -> Entry {
-    let Found { pattern, is_starter, subject_files } = found;
+    let Found { pattern, is_starter, test_files, subject_files } = found;
     Entry {
         id: pattern.id.clone(),
         name: pattern.name.clone(),
@@ -68,6 +81,8 @@ fn entry(found: &Found, terms: Terms, digest: Digest) -> Entry {
         examples: pattern.examples,
         is_starter: *is_starter,
         is_fillable: is_fillable(&pattern.skeleton),
+        steps: pattern.skeleton.steps.len() as u32,
+        test_files: *test_files,
         packages: if *is_starter { Vec::new() } else { pattern.packages.clone() },
         subject_files: subject_files.clone(),
         titles: pattern.places.iter().map(|place| &place.title).join("\n"),

@@ -56,6 +56,9 @@ pub struct Entry {
     /// From the starter pack, and in none of the workspace's tests.
     pub is_starter: bool,
     pub is_fillable: bool,
+    steps: u32,
+    /// How many test files hold its examples.
+    test_files: u32,
     packages: Vec<Utf8PathBuf>,
     /// Some of the source files that its examples test.
     subject_files: Vec<Utf8PathBuf>,

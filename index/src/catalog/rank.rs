@@ -10,23 +10,29 @@ use serde::{Deserialize, Serialize};
 use super::{Entry, Target};
 use crate::Yields;
 
-const SIMILARITY_WEIGHT: f32 = 0.65;
-const EXAMPLES_WEIGHT: f32 = 0.15;
-const NEARNESS_WEIGHT: f32 = 0.1;
-const YIELD_WEIGHT: f32 = 0.1;
+/// They add up to 1. `benches/retrieval.rs` measures a change to them.
+const SIMILARITY_WEIGHT: f32 = 0.38;
+const BREVITY_WEIGHT: f32 = 0.17;
+const NEARNESS_WEIGHT: f32 = 0.15;
+const FILES_WEIGHT: f32 = 0.12;
+const EXAMPLES_WEIGHT: f32 = 0.1;
+const YIELD_WEIGHT: f32 = 0.08;
 
-/// More examples than this add nothing.
-const MANY_EXAMPLES: f32 = 30.0;
+/// More than these change nothing.
+const MANY_STEPS: u32 = 16;
+const MANY_FILES: u32 = 8;
+const MANY_EXAMPLES: u32 = 30;
 
-/// The starter pack's patterns rank below this, and those of the workspace that fit rank above it.
+/// The starter pack ranks below the workspace's patterns that fit, and above those that can hardly be filled.
+const STARTER_FLOOR: f32 = 0.17;
 const STARTER_CEILING: f32 = 0.25;
 
 /// What is left of a pattern's applicability after each kind of misfit.
 const OTHER_KIND_OF_SUBJECT: f32 = 0.2;
-const OTHER_TIMING: f32 = 0.3;
-const NOTHING_TO_THROW: f32 = 0.7;
+const OTHER_TIMING: f32 = 0.4;
+const NOTHING_TO_THROW: f32 = 0.8;
 const OTHER_ARITY: f32 = 0.7;
-const OTHER_KIND_OF_INPUT: f32 = 0.85;
+const OTHER_KIND_OF_INPUT: f32 = 0.8;
 const UNPROVEN_NEED: f32 = 0.3;
 
 /// What every package of its language has: common parts of the standard library, and pytest's own fixtures.
@@ -74,13 +80,20 @@ impl Entry {
     }
 
     pub(super) fn applicability(&self, merits: &Merits, yields: &Yields) -> f32 {
-        let examples = ((self.examples.max(1) as f32).ln() / MANY_EXAMPLES.ln()).min(1.0);
         let merit = SIMILARITY_WEIGHT * merits.similarity
-            + EXAMPLES_WEIGHT * examples
             + NEARNESS_WEIGHT * merits.nearness
-            + YIELD_WEIGHT * yields.rate(&self.id);
-        let (floor, ceiling) = if self.is_starter { (0.0, STARTER_CEILING) } else { (STARTER_CEILING, 1.0) };
+            + YIELD_WEIGHT * yields.rate(&self.id)
+            + self.generality();
+        let (floor, ceiling) = if self.is_starter { (STARTER_FLOOR, STARTER_CEILING) } else { (STARTER_CEILING, 1.0) };
         (merits.fit * (floor + (ceiling - floor) * merit)).clamp(0.0, 1.0)
+    }
+
+    /// The merit that it has for any code. A short shape that many files share is likelier to suit one more.
+    pub(super) fn generality(&self) -> f32 {
+        let share = |count: u32, many: u32| (count.clamp(1, many) as f32).ln() / (many as f32).ln();
+        BREVITY_WEIGHT * (1.0 - share(self.steps, MANY_STEPS))
+            + FILES_WEIGHT * share(self.test_files, MANY_FILES)
+            + EXAMPLES_WEIGHT * share(self.examples, MANY_EXAMPLES)
     }
 
     pub(super) fn occurs_in(&self, target: &Target) -> bool {

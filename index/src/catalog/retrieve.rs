@@ -1,6 +1,5 @@
 //! Finds the patterns that suit a piece of code, or that match a text.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
@@ -54,7 +53,8 @@ impl Catalog {
 
         // The package's habits and the starter pack are candidates for any code, however unlike their subjects.
         let popular = in_package.iter().copied().filter(|&at| entries[at].is_fillable);
-        let popular = popular.sorted_by_key(|&at| Reverse(entries[at].examples)).take(breadth);
+        let popular = popular.map(|at| (entries[at].generality(), at)).sorted_by(|a, b| b.0.total_cmp(&a.0));
+        let popular = popular.map(|(_, at)| at).take(breadth);
         let standing = popular.chain(of_language().filter(|&at| entries[at].is_starter)).collect_vec();
 
         let graph = self.graph(language)?;

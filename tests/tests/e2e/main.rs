@@ -30,3 +30,4 @@ mod placement;
 mod settings;
 mod sources;
 mod steadiness;
+mod store;
