@@ -28,11 +28,23 @@ pub(crate) fn outline<'a>(sources: &'a Sources<'a>, syntax: &'a Syntax) -> Outli
 }
 
 fn is_branch(node: Node) -> bool {
-    match node.kind() {
-        "if_statement" | "for_statement" | "for_in_statement" | "while_statement" | "do_statement" => true,
-        "switch_case" | "catch_clause" | "ternary_expression" | "&&" | "||" | "??" | "&&=" | "||=" | "??=" => true,
-        _ => false,
-    }
+    matches!(
+        node.kind(),
+        "if_statement"
+            | "for_statement"
+            | "for_in_statement"
+            | "while_statement"
+            | "do_statement"
+            | "switch_case"
+            | "catch_clause"
+            | "ternary_expression"
+            | "&&"
+            | "||"
+            | "??"
+            | "&&="
+            | "||="
+            | "??="
+    )
 }
 
 /// Imports and functions are known before the first statement runs.

@@ -32,11 +32,19 @@ pub(crate) fn outline<'a>(sources: &'a Sources<'a>, syntax: &'a Syntax) -> Outli
 }
 
 fn is_branch(node: Node) -> bool {
-    match node.kind() {
-        "if_statement" | "elif_clause" | "for_statement" | "while_statement" | "except_clause" | "case_clause" => true,
-        "conditional_expression" | "boolean_operator" | "for_in_clause" | "if_clause" => true,
-        _ => false,
-    }
+    matches!(
+        node.kind(),
+        "if_statement"
+            | "elif_clause"
+            | "for_statement"
+            | "while_statement"
+            | "except_clause"
+            | "case_clause"
+            | "conditional_expression"
+            | "boolean_operator"
+            | "for_in_clause"
+            | "if_clause"
+    )
 }
 
 fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
