@@ -3,8 +3,8 @@
 use camino::Utf8Path;
 
 use super::catalog::Catalog;
-use super::outline::{Group, Outline, Statement};
-use super::{Depth, Style, Suite, file};
+use super::outline::{Group, Outline, Statement, Test};
+use super::{Depth, Example, SkippedTest, Style, Suite, file};
 use crate::case::{Item, ModuleRef};
 use crate::language::{javascript, python};
 use crate::source::{Import, Module, Sources};
@@ -37,14 +37,19 @@ pub fn doc_examples(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
         outline.names.assigned.extend(names.assigned);
         outline.names.rewritten.extend(names.rewritten);
         outline.names.inner.extend(names.inner);
-        let broken = super::outline::Test { skip: Some("it does not parse".into()), ..Default::default() };
+        let broken = Test { skip: Some("it does not parse".into()), ..Default::default() };
         let mut test = root.tests.into_iter().next().unwrap_or(broken);
         (test.title, test.line) = (title, line);
         outline.root.tests.push(test);
     }
     suite.tests_module = Some(path.into());
     file::learn(&catalog, &outline, false, &mut suite);
-    Ok(Suite { style: Style::default(), ..suite })
+    // Much of what documentation shows is a bare value, or the use of something else.
+    let (examples, idle): (Vec<_>, Vec<_>) = suite.examples.into_iter().partition(|example| example.subject.is_some());
+    let unmined = idle.into_iter().filter(|example| !examples.iter().any(|mined| mined.line == example.line));
+    let reason = "it calls none of the workspace's code";
+    suite.skipped.extend(unmined.map(|Example { title, line, .. }| SkippedTest { title, line, reason: reason.into() }));
+    Ok(Suite { examples, style: Style::default(), ..suite })
 }
 
 /// An example sees what its module imports and defines.

@@ -1,6 +1,7 @@
 //! Mines one file.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use heck::ToSnakeCase;
@@ -138,11 +139,11 @@ fn cases(scope: &FileScope, language: Language, groups: &[&Group], test: &Test) 
 
 fn examples(clues: &Clues, test: &Test, cases: Vec<Tidied>, samples: &mut Samples) -> Vec<Example> {
     let is_table = cases.len() > 1;
-    let mut seen = HashSet::new();
+    let (hasher, mut seen) = (BuildHasherDefault::<DefaultHasher>::default(), HashSet::new());
     let mut examples = Vec::new();
     for Tidied { steps, named } in cases {
         let parts = if is_table { vec![steps] } else { parts(steps, |step| clues.calls_own_code(step)) };
-        for steps in parts.into_iter().filter(|steps| seen.insert(xxhash_of(steps))) {
+        for steps in parts.into_iter().filter(|steps| seen.insert(hasher.hash_one(steps))) {
             samples.add_case(&Flow::new(&steps));
             examples.push(example(clues, test, steps));
         }
@@ -150,11 +151,6 @@ fn examples(clues: &Clues, test: &Test, cases: Vec<Tidied>, samples: &mut Sample
         inputs.for_each(|(name, value)| samples.add(value.into(), [name.as_str()], Vec::new()));
     }
     examples
-}
-
-fn xxhash_of(steps: &[Step]) -> u64 {
-    use std::hash::BuildHasher;
-    xxhash_rust::xxh3::Xxh3DefaultBuilder.hash_one(steps)
 }
 
 fn example(clues: &Clues, test: &Test, steps: Vec<Step>) -> Example {

@@ -90,6 +90,16 @@ impl<'o> FileScope<'o> {
         Self { outline, symbols, declared, mocked, dotted }
     }
 
+    /// An import inside a test or a group. It gets another name if it hides one of the file's symbols.
+    pub fn local_import(&self, import: &Import) -> Expr {
+        let symbol = symbol_of(import);
+        let is_package = import.item == Item::Whole && import.module.specifier.split('.').next() == Some(&import.name);
+        if is_package || self.symbols.get(import.name.as_str()).is_none_or(|hidden| *hidden == symbol) {
+            return symbol;
+        }
+        symbol_of(&Import { name: format!("{}2", import.name), ..import.clone() })
+    }
+
     /// The symbol behind `package.member`, if the file has `import package.member`.
     pub fn submodule(&self, package: &str, member: &str) -> Option<Expr> {
         let imports_it = |import: &&&Import| import.module.specifier.split('.').take(2).eq([package, member]);

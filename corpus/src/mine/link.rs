@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::code::code;
-use super::file_scope::{FileScope, symbol_of};
+use super::file_scope::FileScope;
 use super::outline::{FIXTURE_PARAMETER, Fixture, Group, Procedure, ROW, Statement, Table, Test};
 use super::table::{self, RowPicker};
 use super::tidy::{Draft, Origin};
@@ -266,7 +266,8 @@ impl<'o> Linker<'o> {
             Some(Statement::Import(_)) if home == 0 && self.file.mocked.contains(name) => {
                 self.missing(name, "from a module that the file mocks")
             }
-            Some(Statement::Import(import)) => symbol_of(import),
+            Some(Statement::Import(import)) => self.file.local_import(import),
+            Some(Statement::Type { .. }) => self.missing(name, "a type, where the parser took it for a value"),
             Some(Statement::Unavailable { reason, .. }) => self.missing(name, reason),
             Some(statement @ (Statement::Step(Step::Bind { value, .. }) | Statement::Define { code: value, .. })) => {
                 let variable = self.reserve(home, name);

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::subject::is_element_factory;
 use crate::Language;
 use crate::case::print::Printer;
-use crate::case::{Case, Check, Expr, Hole, Step};
+use crate::case::{Case, Check, Expr, Hole, Step, ValueKind};
 
 const MAX_PHRASES: usize = 4;
 
@@ -47,15 +47,15 @@ impl Namer<'_> {
     }
 
     fn action(&self, expr: &Expr) -> Option<String> {
+        if expr.any(&is_element_factory) && !expr.is_function() {
+            return Some("render".into());
+        }
         let verb = if matches!(expr, Expr::Await(_)) { "await" } else { "call" };
         let (Expr::Call(callee, args) | Expr::New(callee, args)) = expr.unawaited() else { return None };
         Some(match (&**callee, expr) {
             (Expr::Hole(Hole::Subject), Expr::New(..)) => "construct".into(),
             (Expr::Hole(Hole::Subject), _) => format!("{verb} {}", self.call(args.iter().map(|arg| &arg.value))),
             (Expr::Hole(Hole::Method(..)), _) => format!("{verb} a method"),
-            _ if args.iter().any(|arg| matches!(&arg.value, Expr::Call(callee, _) if is_element_factory(callee))) => {
-                "render".into()
-            }
             _ => format!("{verb} {}", self.callee(callee)),
         })
     }
@@ -65,7 +65,17 @@ impl Namer<'_> {
         let word = |arg: &Expr| match arg.unawaited() {
             Expr::Call(callee, _) if **callee == Expr::Hole(Hole::Subject) => "its own result".into(),
             Expr::Var(_) => self.noun(arg),
-            _ => format!("{:?}", arg.kind()).to_lowercase(),
+            _ => match arg.kind() {
+                ValueKind::Nothing => "nothing",
+                ValueKind::Boolean => "a flag",
+                ValueKind::Number => "a number",
+                ValueKind::Text => "text",
+                ValueKind::List => "a list",
+                ValueKind::Object => "an object",
+                ValueKind::Function => "a function",
+                ValueKind::Recipe => "a built value",
+            }
+            .into(),
         };
         let words: Vec<_> = args.map(word).dedup().take(3).collect();
         if words.is_empty() { "it".into() } else { format!("it with {}", words.join(" and ")) }

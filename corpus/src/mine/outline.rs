@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 
 use super::Style;
-use crate::case::{Expr, ModuleRef, Step};
+use crate::case::{Check, Expr, ModuleRef, Step};
 use crate::source::Import;
 
 /// In a table's `binds`, the row.
 pub(crate) const ROW: &str = "row@";
 /// In a fixture, the value that pytest's `params` or `indirect` hands it.
 pub(crate) const FIXTURE_PARAMETER: &str = "request.param";
+
+/// Built-in functions that only look at a value.
+const INSPECTORS: &[&str] = &["hasattr", "isinstance", "issubclass", "len", "type"];
 
 #[derive(Default)]
 pub(crate) struct Outline {
@@ -184,9 +187,13 @@ impl<'s> Scopes<'s> {
 
 /// What is left of assertions that cannot be steps: the calls that they make, unless those are meant to fail.
 pub(crate) fn effects_of(assertions: Vec<Step>) -> Option<Expr> {
+    let acts = |expr: &Expr| match expr {
+        Expr::Call(callee, _) => !callee.as_var().is_some_and(|name| INSPECTORS.contains(&name)),
+        _ => matches!(expr, Expr::New(..) | Expr::Await(_)),
+    };
     assertions.into_iter().find_map(|step| match step {
-        Step::Expect { check: crate::case::Check::Throws { .. }, .. } => None,
-        Step::Expect { actual, .. } => actual.has_call().then_some(actual),
+        Step::Expect { check: Check::Throws { .. }, .. } => None,
+        Step::Expect { actual, .. } => actual.any(&acts).then_some(actual),
         _ => None,
     })
 }

@@ -9,7 +9,8 @@ use super::flow::Flow;
 use super::subject::invocation;
 use super::{Depth, Sample};
 use crate::Language;
-use crate::case::{Arg, Expr, ModuleRef, Piece, Provider, Recipe, Step, Symbol, ValueKind};
+use crate::case::print::is_word;
+use crate::case::{Arg, Check, Expr, Item, ModuleRef, Piece, Provider, Recipe, Step, Symbol, ValueKind};
 use crate::source::{Function, Param, Passing, Type};
 
 const MAX_SAMPLES: usize = 1000;
@@ -98,8 +99,7 @@ impl<'a> Samples<'a> {
                 let param = params.as_ref().and_then(|params| params[index].as_ref());
                 let mut types = self.types_of(flow, &arg.value);
                 // A test of an error passes what the type does not allow.
-                let is_refused =
-                    matches!(&flow.steps[at], Step::Expect { check: crate::case::Check::Throws { .. }, .. });
+                let is_refused = matches!(&flow.steps[at], Step::Expect { check: Check::Throws { .. }, .. });
                 let is_typed = !is_refused && arg.value.kind() != ValueKind::Nothing;
                 types.extend(param.filter(|_| is_typed).into_iter().flat_map(|param| type_names(&param.declared)));
                 let names = [param.map(|param| param.name.as_str()), arg.keyword.as_deref(), arg.value.last_name()];
@@ -116,11 +116,7 @@ impl<'a> Samples<'a> {
         if let Expr::Map(entries) = expr {
             for (key, value) in entries.iter().filter(|(_, value)| is_closed(value)) {
                 if let (Expr::Text(key), Some(recipe)) = (key, flow.recipe(value, at)) {
-                    self.add(
-                        recipe,
-                        Some(key.as_str()).filter(|key| crate::case::print::is_word(key)),
-                        self.types_of(flow, value),
-                    );
+                    self.add(recipe, Some(key.as_str()).filter(|key| is_word(key)), self.types_of(flow, value));
                 }
             }
         }
@@ -178,7 +174,7 @@ impl<'a> Samples<'a> {
             Language::Python if sources.workspace.file(&path.with_file_name("__init__.py")).is_none() => stem.into(),
             Language::Python => sources.dotted_name(path),
         };
-        let imported = |name: &str, item: &crate::case::Item| -> Expr {
+        let imported = |name: &str, item: &Item| -> Expr {
             let module = ModuleRef { specifier: specifier.clone(), file: Some(path.into()) };
             Symbol { name: name.into(), provider: Provider::Import { module, item: item.clone(), types_only: false } }
                 .into()

@@ -181,9 +181,10 @@ impl<'c> Abstraction<'c> {
             if is_full || self.inputs.len().max(self.members.len()) > usize::from(u8::MAX / 2) {
                 break;
             }
-            let is_on_world = matches!(step, Step::Do(call) if call.has_call() && self.flow.mentions[index].is_empty());
+            let is_timing =
+                matches!(step, Step::Do(call) if self.flow.mentions[index].is_empty() && is_about_time(call));
             let is_involved = || step.exprs().into_iter().any(|expr| self.is_derived(expr) || self.is_related(expr));
-            let is_wanted = step.is_assertion() || (step.bound_name().is_none() && (is_on_world || is_involved()));
+            let is_wanted = step.is_assertion() || (step.bound_name().is_none() && (is_timing || is_involved()));
             if !is_wanted || (!step.is_assertion() && kept.len() >= MAX_SET_UP) {
                 continue;
             }
@@ -255,6 +256,7 @@ impl<'c> Abstraction<'c> {
                 }
                 if let Check::CalledWith(args) = &mut shaped {
                     args.iter_mut().for_each(|arg| arg.keyword = None);
+                    args.dedup();
                 }
                 Step::Expect { actual, check: shaped }
             }
@@ -265,7 +267,7 @@ impl<'c> Abstraction<'c> {
     fn shaped(&mut self, expr: &'c Expr, is_nested: bool) -> Expr {
         let expr = expr.untyped();
         match expr {
-            _ if self.is_given_instance(expr) => Expr::Hole(Hole::Subject).call([]),
+            _ if self.is_given_instance(expr) => Expr::Hole(Hole::Subject).construct([]),
             _ if self.is_subject(expr) => Expr::Hole(Hole::Subject),
             Expr::Call(callee, args) | Expr::New(callee, args) => {
                 let mut inputs = args.as_slice();
@@ -277,7 +279,7 @@ impl<'c> Abstraction<'c> {
                         inputs = &args[1..];
                         ((**callee).clone(), None)
                     }
-                    Expr::Member(object, name) if self.is_own(object) && !self.is_built_in(object, name) => (
+                    Expr::Member(object, name) if self.is_own(object) && !self.is_built_in_call(object, name, args) => (
                         Expr::Hole(Hole::Method(Box::new(self.shaped(object, is_nested)), self.member(name))),
                         Some(&**callee),
                     ),
@@ -303,6 +305,13 @@ impl<'c> Abstraction<'c> {
             },
             _ => self.around(expr, is_nested),
         }
+    }
+
+    /// A list's `filter` takes a function, and that of the subject's own object need not.
+    fn is_built_in_call(&self, object: &Expr, name: &str, args: &[Arg]) -> bool {
+        let is_data = |arg: &Arg| self.flow.source_of(&arg.value).is_literal();
+        let wants_function = matches!(name, "every" | "filter" | "map" | "some" | "sort");
+        self.is_built_in(object, name) && !(wants_function && args.first().is_some_and(is_data))
     }
 
     fn is_built_in(&self, object: &Expr, name: &str) -> bool {
@@ -380,6 +389,12 @@ impl<'c> Abstraction<'c> {
         let filled = inputs.into_iter().map(|number| self.inputs[usize::from(number)]);
         filled.filter_map(|(value, at)| self.flow.recipe(value, at)).collect()
     }
+}
+
+/// Whether a call waits, or works the runner's clock.
+fn is_about_time(call: &Expr) -> bool {
+    let is_timer = |name: &str| ["Timer", "SystemTime"].iter().any(|word| name.contains(word));
+    matches!(call, Expr::Await(_)) || matches!(call, Expr::Call(callee, _) if callee.last_name().is_some_and(is_timer))
 }
 
 /// The step, whichever inputs it has.

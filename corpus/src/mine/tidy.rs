@@ -162,7 +162,7 @@ impl Draft {
         let mentions: Vec<_> = self.steps.iter().map(|(step, _)| step.variables()).collect();
         let mut lost: HashMap<&str, String> = HashMap::new();
         for variable in mentions.iter().flatten().filter(|variable| !bound.contains(*variable)) {
-            let name = variable.split('#').next().unwrap_or(variable);
+            let name = variable.split('#').next().unwrap_or(variable).trim_end_matches('.');
             let reason = self.missing.get(*variable).cloned();
             lost.insert(variable, reason.unwrap_or_else(|| format!("it uses `{name}`, which this file does not set")));
         }
@@ -220,17 +220,19 @@ impl Draft {
 
     /// A name that only one statement knows is that statement's own.
     fn drop_placeholders(&mut self) {
-        for index in (0..self.steps.len()).rev() {
-            let (Step::Bind { name, .. }, Origin::Placeholder) = &self.steps[index] else { continue };
-            let (name, plain) = (name.clone(), plain_name(name));
-            let is_namesake = |other: &str| other != name && plain_name(other) == plain;
-            let has_namesake = self.steps.iter().any(|(step, _)| step.bound_name().is_some_and(is_namesake));
-            if !has_namesake && self.steps.iter().filter(|(step, _)| step.uses(&name)).count() == 1 {
-                let text = Expr::verbatim(plain);
-                self.steps.remove(index);
-                for (step, _) in &mut self.steps {
-                    step.exprs_mut().into_iter().for_each(|expr| substitute(expr, &name, &text));
-                }
+        let is_private = |(step, origin): &&(Step, Origin)| {
+            let users = |name: &str| self.steps.iter().filter(|(step, _)| step.uses(name)).count();
+            *origin == Origin::Placeholder && step.bound_name().is_some_and(|name| users(name) == 1)
+        };
+        let (private, shared): (Vec<_>, Vec<_>) = self.steps.iter().partition(is_private);
+        let taken: HashSet<_> = shared.iter().filter_map(|(step, _)| step.bound_name()).map(plain_name).collect();
+        let private = private.iter().filter_map(|(step, _)| step.bound_name());
+        let private: Vec<_> = private.filter(|name| !taken.contains(plain_name(name))).map(String::from).collect();
+        for name in private {
+            let text = Expr::verbatim(plain_name(&name));
+            self.steps.retain(|(step, _)| step.bound_name() != Some(&name));
+            for (step, _) in &mut self.steps {
+                step.exprs_mut().into_iter().for_each(|expr| substitute(expr, &name, &text));
             }
         }
     }

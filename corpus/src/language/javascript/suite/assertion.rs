@@ -173,7 +173,7 @@ fn expectation(actual: Expr, matcher: &str, args: &[Arg], is_negated: bool) -> S
         ("toBeFalsy", ..) => Check::Truthy(is_negated),
         ("toHaveBeenCalled" | "toBeCalled", _, true) => Check::CalledTimes(Expr::Int(0)),
         ("toBeNull", _, false) => Check::Same(Expr::Null),
-        ("toBeUndefined", _, false) => Check::Same(Expr::Undefined),
+        ("toBeUndefined", _, false) | ("toBe" | "toEqual", None, false) => Check::Same(Expr::Undefined),
         ("toBe", Some(expected), false) => Check::Same(expected),
         ("toEqual", Some(expected), false) => Check::Equal(expected),
         ("toStrictEqual", Some(expected), false) => Check::StrictEqual(expected),

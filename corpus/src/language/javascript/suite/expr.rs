@@ -102,6 +102,11 @@ impl Lowering<'_> {
             let module = self.sources.resolve(&self.syntax.path, &specifier);
             return Some(Symbol { name, provider: Provider::Import { module, item, types_only: false } }.into());
         }
+        if function.kind() == "await_expression" {
+            // The grammar reads `await f<T>(x)` as a call of `await f`.
+            let callee = self.callee(node, *children(function).first()?);
+            return Some(Expr::Call(Box::new(callee), self.arguments(args)).awaited());
+        }
         if args.kind() == "template_string" {
             let pieces = vec![self.expr(function).into(), self.template(args).into()];
             return Some(Expr::Code { pieces, atomic: true });

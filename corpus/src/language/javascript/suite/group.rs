@@ -4,10 +4,11 @@ use tree_sitter::Node;
 
 use super::scope::parameters;
 use super::{Lowering, field, is_function};
-use crate::case::{Expr, Step};
+use crate::case::{Expr, ModuleRef, Provider, Step};
 use crate::language::javascript::literal::text;
 use crate::mine::outline::{Group, ROW, Statement, Table, Test};
-use crate::syntax::{children, line_of, walk};
+use crate::syntax::{children, has_token, line_of, walk};
+use crate::workspace;
 
 const MODIFIERS: &[&str] = &[
     "concurrent",
@@ -70,7 +71,7 @@ impl<'s> Lowering<'s> {
                     Role::After => {}
                 },
                 None if self.holds_tests(statement) => self.nested_groups(statement, &statements, group),
-                None if self.called_name(statement).is_some_and(|name| self.makes_tests(name, &statements)) => {}
+
                 None if is_block => self.statement(statement, &mut group.statements),
                 None => {}
             }
@@ -127,8 +128,28 @@ impl<'s> Lowering<'s> {
         field(call, "function").filter(|callee| callee.kind() == "identifier").map(|callee| self.text(callee))
     }
 
-    fn makes_tests(&self, name: &str, statements: &[Node]) -> bool {
-        statements.iter().any(|statement| self.function_name(*statement) == Some(name) && self.holds_tests(*statement))
+    /// Drops a group's calls of the functions that make tests, be they in this file or in another test file.
+    pub(super) fn drop_test_makers(&self, group: &mut Group, outer: &[String]) {
+        let is_test_file = |module: &ModuleRef| {
+            let file = module.file.as_ref().and_then(|file| self.sources.workspace.file(file));
+            file.is_some_and(|file| file.role == workspace::Role::Test)
+        };
+        let mut makers = outer.to_vec();
+        makers.extend(group.statements.iter().filter_map(|statement| match statement {
+            Statement::Import(import) if is_test_file(&import.module) => Some(import.name.clone()),
+            _ => None,
+        }));
+        group.statements.retain(|statement| {
+            let Statement::Step(Step::Do(call)) = statement else { return true };
+            match call.root() {
+                Expr::Var(name) => !makers.contains(name) && !self.test_makers.contains(&name.as_str()),
+                Expr::Symbol(symbol) => {
+                    !matches!(&symbol.provider, Provider::Import { module, .. } if is_test_file(module))
+                }
+                _ => true,
+            }
+        });
+        group.groups.iter_mut().for_each(|inner| self.drop_test_makers(inner, &makers));
     }
 
     fn function_name(&self, statement: Node) -> Option<&'s str> {
@@ -138,11 +159,12 @@ impl<'s> Lowering<'s> {
 
     /// Tests inside a loop, a condition or a function that makes them.
     fn nested_groups(&mut self, statement: Node, siblings: &[Node], outer: &mut Group) {
+        self.test_makers.extend(self.function_name(statement));
         let mut pending = vec![statement];
         while let Some(node) = pending.pop() {
             let mut group = Group::default();
             let for_of = || Some((field(node, "right")?, field(node, "left")?, field(node, "body")?));
-            let for_of = || for_of().filter(|_| crate::syntax::has_token(node, "of"));
+            let for_of = || for_of().filter(|_| has_token(node, "of"));
             let body = if let Some((rows, item, body)) = self.for_each(node).or_else(for_of) {
                 group.tables.push(self.table_of_items(rows, item));
                 body

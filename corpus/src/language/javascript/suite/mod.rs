@@ -26,6 +26,8 @@ struct Lowering<'s> {
     has_own_this: bool,
     /// The names that stand for mocha's context, after `var test = this`.
     contexts: Vec<&'s str>,
+    /// The functions in which tests are declared.
+    test_makers: Vec<&'s str>,
     habits: Habits,
     mocked: Vec<ModuleRef>,
 }
@@ -37,11 +39,13 @@ pub(crate) fn outline(sources: &Sources, syntax: &Syntax) -> Outline {
         scopes: Scopes::default(),
         has_own_this: false,
         contexts: Vec::new(),
+        test_makers: Vec::new(),
         habits: Habits::default(),
         mocked: Vec::new(),
     };
     let mut root = Group::default();
     lowering.fill_group(syntax.root(), &mut root);
+    lowering.drop_test_makers(&mut root, &[]);
     let style = style(&root, lowering.habits);
     Outline { root, style, names: lowering.scopes.names, mocked: lowering.mocked }
 }

@@ -72,6 +72,9 @@ impl Lowering<'_> {
                     self.expression_statement(*value, kind == "return_statement", out);
                 }
             }
+            "class_declaration" if self.text(node).contains('@') && is_decorated(node) => {
+                out.push(Statement::Unavailable { name: name(), reason: "a class whose decorators need a compiler" });
+            }
             "function_declaration"
             | "generator_function_declaration"
             | "class_declaration"
@@ -311,6 +314,15 @@ impl Lowering<'_> {
         let [item] = parameters(callback)[..] else { return None };
         Some((field(callee, "object")?, item, field(callback, "body")?))
     }
+}
+
+fn is_decorated(class: Node) -> bool {
+    let mut found = false;
+    walk(class, |node| {
+        found |= node.kind() == "decorator";
+        !found
+    });
+    found
 }
 
 fn leaves_early(body: Node) -> bool {

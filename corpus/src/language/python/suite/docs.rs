@@ -59,7 +59,7 @@ fn statement(code: &[&str], output: &[&str]) -> Vec<String> {
     let assertion = format!("assert ({actual}\n) == {expected}\n");
     let parses =
         || Syntax::parse(Utf8Path::new("example.py"), assertion.clone()).is_ok_and(|syntax| syntax.check().is_ok());
-    if is_data && !actual.starts_with("print") && parses() {
+    if is_data && !actual.contains("print(") && parses() {
         vec![format!("    {assertion}")]
     } else {
         indented("    ").collect()

@@ -90,16 +90,20 @@ impl<'s> Lowering<'s> {
     fn class(&mut self, statement: Node, name: &str, outer: &mut Group) {
         let class = undecorated(statement);
         let mut group = Group { title: name.into(), ..Group::default() };
-        let mut inherited_hooks = Vec::new();
+
         for base in field(class, "superclasses").map(children).unwrap_or_default() {
             if let Some(base) = outer.groups.iter().find(|group| group.title == self.text(base)) {
                 group.statements.extend(base.statements.iter().cloned());
                 group.fixtures.extend(base.fixtures.iter().cloned());
                 group.requests.extend(base.requests.iter().cloned());
-                inherited_hooks.extend(base.hooks.iter().cloned());
+                group.hooks.extend(base.hooks.iter().cloned());
+                if !base.title.starts_with("Test") {
+                    group.tests.extend(base.tests.iter().cloned());
+                    self.mixins.push(base.title.clone());
+                }
             }
         }
-        group.hooks = inherited_hooks;
+
         group.statements.push(Statement::Unavailable { name: "self".into(), reason: "the test's own object" });
         let marks = Marks::of(self.decorators(statement));
         self.mark_group(marks, &mut group);

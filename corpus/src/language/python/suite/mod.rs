@@ -23,6 +23,8 @@ struct Lowering<'s> {
     class_names: Vec<&'s str>,
     /// `self` and `cls` stand for a class of tests.
     in_test_class: bool,
+    /// The classes whose tests run only in those that inherit them.
+    mixins: Vec<String>,
     habits: Habits,
 }
 
@@ -33,10 +35,12 @@ pub(crate) fn outline(sources: &Sources, syntax: &Syntax) -> Outline {
         scopes: Scopes::default(),
         class_names: Vec::new(),
         in_test_class: false,
+        mixins: Vec::new(),
         habits: Habits::default(),
     };
     let mut root = Group::default();
     lowering.fill_group(syntax.root(), &mut root);
+    root.groups.retain(|class| !lowering.mixins.contains(&class.title));
     Outline { root, style: lowering.habits.style(), names: lowering.scopes.names, mocked: Vec::new() }
 }
 

@@ -17,7 +17,7 @@ impl Lowering<'_> {
     pub(super) fn body(&mut self, block: Node) -> Vec<Statement> {
         let mut out = Vec::new();
         // Outside its function, a statement that holds a `return` does not compile.
-        for statement in children(block).into_iter() {
+        for statement in children(block) {
             if statement.kind() == "return_statement" {
                 out.extend(statement.named_child(0).map(|value| Statement::from(Step::Do(self.expr(value)))));
                 break;
@@ -92,11 +92,16 @@ impl Lowering<'_> {
     /// The first `skipped` parameters are not the caller's to pass.
     pub(super) fn procedure(&mut self, function: Node, skipped: usize) -> Option<Procedure> {
         let body = field(function, "body").filter(|_| function.kind() == "function_definition")?;
-        if !(self.may_assert(body) || skipped > 0) || holds(body, &["return_statement", "yield"]) {
+        // It is only written out where its value is not used, so a last `return` does no harm.
+        let statements = children(body);
+        let leading = statements.iter().take_while(|statement| statement.kind() != "return_statement");
+        let leaves_early = || leading.clone().any(|statement| holds(*statement, &["return_statement", "yield"]));
+        if !(self.may_assert(body) || skipped > 0) || leaves_early() {
             return None;
         }
         let mut params = Vec::new();
-        for param in children(field(function, "parameters")?).into_iter().skip(skipped) {
+        let written = children(field(function, "parameters")?).into_iter().skip(skipped);
+        for param in written.filter(|param| !param.kind().ends_with("_separator")) {
             let name = Some(parameter_name(param)).filter(|name| name.kind() == "identifier")?;
             params.push((self.text(name).into(), self.field_expr(param, "value")));
         }

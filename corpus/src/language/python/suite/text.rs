@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::assertion::managers;
 use super::{Lowering, field, is_scope, undecorated};
 use crate::case::Expr;
 use crate::language::python::imports::imports_of;
@@ -105,6 +106,7 @@ impl<'s> Lowering<'s> {
         let Some(body) = field(function, "body") else { return };
         let (outer, class_names) = (self.scopes.open.len(), std::mem::take(&mut self.class_names));
         names.extend(self.bound_in(body));
+        names.extend(self.imported_in(body));
         // The empty name marks the function even if it binds nothing.
         self.scopes.declare(names.into_iter().chain([""]));
         function
@@ -150,6 +152,8 @@ impl<'s> Lowering<'s> {
                 let effects = self.assertion_call(&call).map_or(Some(call), effects_of);
                 out.cut(node).expr(effects.unwrap_or_else(|| Expr::verbatim("pass")));
             }
+            // One that names the error stays, since later code reads that name.
+            "with_statement" if managers(node).iter().any(|(_, alias)| alias.is_some()) => self.write_inside(out, node),
             "with_statement" if self.expected_error(node).is_some() => _ = out.cut(node).text("pass"),
             "with_statement" if self.is_transparent(node) => {
                 if let Some(body) = field(node, "body") {
@@ -181,14 +185,6 @@ impl<'s> Lowering<'s> {
                     outside.extend(children(node).into_iter().map(|name| self.text(name)));
                     None
                 }
-                "import_statement" | "import_from_statement" => {
-                    let imports = imports_of(self.sources, self.syntax, node);
-                    let words = self.text(node).split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-                    names.extend(
-                        words.filter(|word| !word.is_empty() && imports.iter().any(|import| import.name == *word)),
-                    );
-                    None
-                }
                 _ => None,
             };
             target.into_iter().for_each(|target| self.target_names(target, &mut names));
@@ -196,6 +192,19 @@ impl<'s> Lowering<'s> {
         });
         names.retain(|name| !outside.contains(name));
         names.dedup();
+        names
+    }
+
+    fn imported_in(&self, block: Node) -> Vec<&'s str> {
+        let mut names = Vec::new();
+        walk(block, |node| {
+            let imports = imports_of(self.sources, self.syntax, node);
+            if !imports.is_empty() {
+                let words = self.text(node).split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+                names.extend(words.filter(|word| imports.iter().any(|import| import.name == *word)));
+            }
+            !is_scope(node) && self.text(node).contains("import")
+        });
         names
     }
 
