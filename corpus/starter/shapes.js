@@ -1,4 +1,5 @@
 // The shapes of test that most suites share. They are mined and never run, so `./subject` does not exist.
+/* global expect, it, vi */
 import {
   Account, Cache, Counter, Emitter, Queue, Repository, average, clamp, createLimiter, defaults, divide, fetchUser,
   findItem, formatName, isValid, merge, normalize, parse, retry, save, slugify, sortItems, split, total, visit,

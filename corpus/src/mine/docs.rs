@@ -20,6 +20,10 @@ pub(crate) struct DocTest {
 
 /// Mines the examples in a source file's docstrings and doc comments.
 pub fn doc_examples(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
+    super::with_deep_stack(|| mine(sources, path))
+}
+
+fn mine(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
     let syntax = Syntax::read(&sources.workspace.root, path)?;
     let catalog = Catalog::new(sources, path, syntax.language, Depth::Deep);
     let mut suite = file::empty_suite(&catalog);

@@ -23,12 +23,15 @@ mod suite;
 mod table;
 mod tidy;
 
+use std::sync::LazyLock;
+
 use camino::Utf8Path;
 pub use description::{Description, words};
 pub use docs::doc_examples;
 pub(crate) use docs::{DocTest, top_level_names};
 pub use pattern::{Pattern, PatternId, Place, patterns};
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 pub use starter::starter;
 pub(crate) use style::Habits;
@@ -58,5 +61,15 @@ pub fn suites(sources: &Sources, paths: &[&Utf8Path], depth: Depth, on_file: &(d
         on_file();
         suite
     };
-    paths.par_iter().map(mine).collect()
+    with_deep_stack(|| paths.par_iter().map(mine).collect())
+}
+
+/// Lowering recurses once a level, and the deepest syntax that is accepted outgrows a thread's usual stack.
+fn with_deep_stack<T: Send>(job: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<Option<ThreadPool>> =
+        LazyLock::new(|| ThreadPoolBuilder::new().stack_size(32 << 20).build().ok());
+    match &*POOL {
+        Some(pool) => pool.install(job),
+        None => job(),
+    }
 }

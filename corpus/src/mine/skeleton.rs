@@ -279,10 +279,12 @@ impl<'c> Abstraction<'c> {
                         inputs = &args[1..];
                         ((**callee).clone(), None)
                     }
-                    Expr::Member(object, name) if self.is_own(object) && !self.is_built_in_call(object, name, args) => (
-                        Expr::Hole(Hole::Method(Box::new(self.shaped(object, is_nested)), self.member(name))),
-                        Some(&**callee),
-                    ),
+                    Expr::Member(object, name) if self.is_own(object) && !self.is_built_in_call(object, name, args) => {
+                        (
+                            Expr::Hole(Hole::Method(Box::new(self.shaped(object, is_nested)), self.member(name))),
+                            Some(&**callee),
+                        )
+                    }
                     Expr::Var(_) | Expr::Call(..) if self.is_own(callee) => (self.shaped(callee, is_nested), None),
                     _ => return self.around(expr, is_nested),
                 };

@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::file_scope::FileScope;
 use crate::case::{Check, Expr, Step, ValueKind};
 
+/// The deepest expression in a case, so that any thread may walk or store one recursively.
+const MAX_DEPTH: usize = 100;
 /// Calls that change the world, so that their set-up stays even if nothing uses their result.
 const PATCHERS: &[&str] = &["spyOn", "stub", "spy", "useFakeTimers", "patch", "object", "start"];
 /// Words that a member may be called, but not a variable.
@@ -101,6 +103,9 @@ impl Draft {
         steps.iter_mut().for_each(put_actual_first);
         if !steps.iter().any(|step| step.exprs().into_iter().any(|expr| !expr.is_literal())) {
             return Err("it runs no code".into());
+        }
+        if steps.iter().flat_map(Step::exprs).any(|expr| is_deeper_than(expr, MAX_DEPTH)) {
+            return Err(format!("it has an expression nested more than {MAX_DEPTH} levels deep"));
         }
         for fixture in self.requested {
             let is_used =
@@ -236,6 +241,10 @@ impl Draft {
             }
         }
     }
+}
+
+fn is_deeper_than(expr: &Expr, levels: usize) -> bool {
+    levels == 0 || expr.children().into_iter().any(|child| is_deeper_than(child, levels - 1))
 }
 
 fn substitute(expr: &mut Expr, variable: &str, value: &Expr) {

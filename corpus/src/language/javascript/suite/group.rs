@@ -211,6 +211,7 @@ impl<'s> Lowering<'s> {
     fn test(&mut self, call: &RunnerCall, statement: Node) -> Test {
         let mut test =
             Test { title: self.title(call), line: line_of(statement), skip: skip_reason(call), ..Test::default() };
+        call.args.first().into_iter().for_each(|title| self.habits.quote(self.syntax.text_of(*title)));
         if statement.has_error() {
             test.skip = Some("it does not parse".into());
         } else if call.args.len() < 2 {
