@@ -52,7 +52,7 @@ lint-python: toolchain
 	$(VENV_BIN)/ruff check $(RUFF_FLAGS) .
 	$(VENV_BIN)/ruff format $(RUFF_FLAGS) --check .
 	$(MYPY) engine/runtime/python
-	$(MYPY) benches/quality tests/example/packages/warehouse/src
+	$(MYPY) benches tests/example/packages/warehouse/src
 
 toolchain: $(TOOLS)/node_modules/.installed $(TOOLS)/.venv/.installed
 

@@ -32,12 +32,6 @@ def arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def chosen(subject: subjects.Subject, target: subjects.Target, only: list[str]) -> bool:
-    wanted = (word.partition(":") for word in only)
-    names = (subject.name, subject.framework)
-    return not only or any(name in names and part in target.source for name, _, part in wanted)
-
-
 def row(score: Score) -> str:
     module = f"{score.subject}:{Path(score.source).name}"
     return (
@@ -74,9 +68,8 @@ def main() -> int:
     args = arguments()
     trials = [
         (subject, target)
-        for subject in subjects.load(args.subjects)
-        for target in subject.targets
-        if chosen(subject, target, args.only) and (args.mode != "record" or subject.system)
+        for subject, target in subjects.choose(args.subjects, args.only)
+        if args.mode != "record" or subject.system
     ]
     if not trials:
         raise SystemExit("no module matches")

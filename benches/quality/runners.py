@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -32,8 +33,14 @@ class Results:
         return self.exit.code == 0 and self.passed > 0 and self.failed == 0
 
 
-def execute(subject: Subject, command: list[str], timeout: float, env: dict[str, str] | None = None) -> Exit:
-    """Run a command in the subject as its developers would, and leave no child behind."""
+def execute(
+    subject: Subject,
+    command: list[str],
+    timeout: float,
+    env: dict[str, str] | None = None,
+    on_start: Callable[[int], None] | None = None,
+) -> Exit:
+    """Run a command in the subject as its developers would, and leave no child behind. `on_start` gets its PID."""
     tools = subject.tree / (".venv/bin" if subject.is_python else "node_modules/.bin")
     environment = {**os.environ, "PATH": f"{tools}:{os.environ['PATH']}", "NO_COLOR": "1", **(env or {})}
     start = time.monotonic()
@@ -48,6 +55,8 @@ def execute(subject: Subject, command: list[str], timeout: float, env: dict[str,
             stderr=log,
         )
         try:
+            if on_start:
+                on_start(child.pid)
             code = child.wait(timeout)
         except subprocess.TimeoutExpired:
             code = None

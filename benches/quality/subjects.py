@@ -118,6 +118,18 @@ def load(path: Path) -> list[Subject]:
     ]
 
 
+def choose(path: Path, only: list[str]) -> list[tuple[Subject, Target]]:
+    """The modules that match a subject's name, a framework, or NAME:PART_OF_SOURCE; all of them without any."""
+    wanted = [word.partition(":") for word in only]
+    return [
+        (subject, target)
+        for subject in load(path)
+        for target in subject.targets
+        if not only
+        or any(name in (subject.name, subject.framework) and part in target.source for name, _, part in wanted)
+    ]
+
+
 def unpack(package: str, destination: Path) -> None:
     """Unpack a PyPI sdist (`name==version`) or an npm tarball (`name@version`)."""
     shutil.rmtree(destination, ignore_errors=True)
