@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::file_scope::FileScope;
-use crate::case::{Check, Expr, Step, ValueKind};
+use crate::case::{Check, Expr, Piece, Step, ValueKind};
 
 /// The deepest expression in a case, so that any thread may walk or store one recursively.
 const MAX_DEPTH: usize = 100;
-/// Calls that change the world, so that their set-up stays even if nothing uses their result.
-const PATCHERS: &[&str] = &["spyOn", "stub", "spy", "useFakeTimers", "patch", "object", "start"];
+/// How the names begin of calls that change the world, whose set-up stays even if nothing uses their result.
+const PATCHERS: &[&str] = &["mock", "object", "patch", "spy", "start", "stub", "useFakeTimers"];
 /// Words that a member may be called, but not a variable.
 const RESERVED: &[&str] = &[
     "arguments",
@@ -147,12 +147,17 @@ impl Draft {
         if !matches!(origin, Origin::Row | Origin::Argument) {
             return false;
         }
-        let (mut uses, mut parts) = (0, 0);
+        let (mut uses, mut parts, mut is_identified) = (0, 0, false);
         for (step, _) in &self.steps[index + 1..] {
             step.walk(&mut |expr| {
                 uses += usize::from(expr.as_var() == Some(name));
+                is_identified |= tests_identity(expr, name);
                 parts += usize::from(part_of(expr, name, value).is_some());
             });
+        }
+        // Python warns of `"a" is None`, and many suites make a warning an error.
+        if is_identified && !matches!(value, Expr::Null | Expr::Bool(_)) {
+            return false;
         }
         let is_plain = value.untyped().children().is_empty()
             && !matches!(value.untyped(), Expr::Seq(..) | Expr::Map(_) | Expr::Code { .. });
@@ -177,6 +182,9 @@ impl Draft {
             .find_map(|index| Some((index, mentions[index].iter().find_map(|variable| lost.get(variable))?.clone())))
         {
             lost.extend(self.steps[index].0.bound_name().map(|name| (name, reason.clone())));
+            // It may be the step whose callback was to give these their values.
+            let unset = mentions[index].iter().filter(|variable| self.value_of(variable) == Some(&Expr::Undefined));
+            lost.extend(unset.map(|variable| (*variable, reason.clone())));
             reasons[index] = Some(reason);
         }
         let body = self.steps.iter().zip(&reasons).filter(|((_, origin), _)| *origin == Origin::Body);
@@ -194,7 +202,7 @@ impl Draft {
         let mentions: Vec<_> = self.steps.iter().map(|(step, _)| step.variables()).collect();
         let is_effect = |step: &Step| match step {
             Step::Bind { value: Expr::Call(callee, _), .. } => {
-                callee.last_name().is_some_and(|name| PATCHERS.contains(&name))
+                callee.last_name().is_some_and(|name| PATCHERS.iter().any(|start| name.starts_with(start)))
             }
             Step::Bind { .. } | Step::Expect { .. } => false,
             _ => true,
@@ -245,6 +253,13 @@ impl Draft {
 
 fn is_deeper_than(expr: &Expr, levels: usize) -> bool {
     levels == 0 || expr.children().into_iter().any(|child| is_deeper_than(child, levels - 1))
+}
+
+fn tests_identity(expr: &Expr, variable: &str) -> bool {
+    let Expr::Code { pieces, .. } = expr else { return false };
+    pieces.windows(2).any(|pair| {
+        matches!(pair, [Piece::Expr(left), Piece::Text(text)] if left.as_var() == Some(variable) && text.starts_with(" is "))
+    })
 }
 
 fn substitute(expr: &mut Expr, variable: &str, value: &Expr) {

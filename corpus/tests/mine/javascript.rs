@@ -131,7 +131,10 @@ fn every_test_is_mined_or_has_a_reason() {
         it.todo('b');
         it('c', () => { expectTypeOf(price).toBeFunction(); });
         it('d', () => { expect(send()).toBe(1); });
-        export function shared(options) { it('e', () => { price(options); }); }
+        export function shared(options) {
+          beforeEach(function () { options.open((cart) => { this.cart = cart; }); });
+          it('e', function () { price(this.cart); });
+        }
         it('f', () => { price(1); });",
     );
     assert_eq!((suite.tests, suite.examples.len()), (6, 1));
@@ -181,4 +184,18 @@ fn a_file_shows_its_style() {
     assert_eq!(mine(&[("tests/shop.test.js", text)])[0].style, style);
     let other = Style { quote: Some('\''), async_mark: Some("trio".into()), ..Style::default() };
     assert_eq!(Style::of_most([&style, &other, &style]), Style { async_mark: Some("trio".into()), ..style });
+}
+
+#[test]
+fn set_up_keeps_a_patch_and_drops_what_speaks_to_the_runner() {
+    check(
+        "function useHooks() { afterEach(() => {}); }
+        describe('', () => {
+          let restore;
+          useHooks();
+          beforeEach(() => { restore = mockConsole(); });
+          it('', () => { price(1); });
+        });",
+        &["const restore = mockConsole();\nprice(1);"],
+    );
 }

@@ -146,3 +146,11 @@ fn every_test_is_mined_or_has_a_reason() {
     assert_eq!((suite.tests, reasons(&suite)), (4, expected.into()));
     assert_eq!(cases(&suite), ["with pytest.raises(KeyError):\n    price(1)"]);
 }
+
+#[test]
+fn a_cell_that_is_tested_with_is_stays_a_variable() {
+    check(
+        "@pytest.mark.parametrize('n', ['a'])\ndef test_it(n):\n    assert price(0 if n is None else n)\n",
+        &["n = \"a\"\nassert price(0 if n is None else n)"],
+    );
+}

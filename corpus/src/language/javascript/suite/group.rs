@@ -72,7 +72,12 @@ impl<'s> Lowering<'s> {
                 },
                 None if self.holds_tests(statement) => self.nested_groups(statement, &statements, group),
 
-                None if is_block => self.statement(statement, &mut group.statements),
+                None if is_block => {
+                    if ["beforeEach(", "afterEach("].iter().any(|hook| self.text(statement).contains(hook)) {
+                        self.test_makers.extend(self.function_name(statement));
+                    }
+                    self.statement(statement, &mut group.statements);
+                }
                 None => {}
             }
         }

@@ -26,7 +26,7 @@ struct Lowering<'s> {
     has_own_this: bool,
     /// The names that stand for mocha's context, after `var test = this`.
     contexts: Vec<&'s str>,
-    /// The functions in which tests are declared.
+    /// The functions in which tests or hooks are declared.
     test_makers: Vec<&'s str>,
     habits: Habits,
     mocked: Vec<ModuleRef>,
