@@ -20,12 +20,6 @@ pub struct Knowledge {
     owners: BTreeMap<Utf8PathBuf, Utf8PathBuf>,
 }
 
-pub struct Ranked {
-    pub pattern: Pattern,
-    /// From 0 to 1.
-    pub applicability: f32,
-}
-
 impl Knowledge {
     /// Opens the store, and learns first if it is stale.
     pub fn open(sources: &Sources, progress: &dyn Progress) -> Result<Self> {
@@ -56,11 +50,10 @@ impl Knowledge {
         file: &Utf8Path,
         code: &[Description],
         limit: usize,
-    ) -> Result<Vec<Vec<Ranked>>> {
+    ) -> Result<Vec<Vec<Pattern>>> {
         let Learned { catalog, yields, .. } = &self.learned;
         let target = Target { package, file, owns: &|path| self.owners.get(path) == Some(&package.dir) };
-        let ranked =
-            |found: Match| Ok(Ranked { pattern: catalog.pattern(found.entry)?.clone(), applicability: found.score });
+        let ranked = |found: Match| Ok(catalog.pattern(found.entry)?.clone());
         let matches = catalog.retrieve(&target, code, limit, yields, &IndexMonitor(&Silent))?;
         matches.into_iter().map(|matches| matches.into_iter().map(ranked).collect()).collect()
     }

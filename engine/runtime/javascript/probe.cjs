@@ -49,6 +49,7 @@ class Probe {
     this.modules = new Map();
     /** @type {Set<string>} */
     this.loadedBefore = new Set();
+    this.symbols = new Set(Object.getOwnPropertySymbols(global));
     this.isReady = false;
     this.isFresh = true;
     this.wasServed = false;
@@ -99,6 +100,11 @@ class Probe {
   reset() {
     for (const reset of this.resets) reset();
     this.modules.clear();
+    // A module that must exist only once keeps its state there.
+    const { global } = this.harness;
+    for (const key of Object.getOwnPropertySymbols(global)) {
+      if (!this.symbols.has(key)) Reflect.deleteProperty(global, key);
+    }
   }
 
   /** @param {Import} wanted */

@@ -1,6 +1,5 @@
 //! Takes one module through the stages: propose, search, observe, select, render and gate.
 
-use std::collections::BTreeSet;
 use std::time::Instant;
 
 use itertools::Itertools;
@@ -13,11 +12,10 @@ use precedent_corpus::workspace::Role;
 
 use super::gate::gate;
 use super::lab::Lab;
-use super::observe::{Observer, Trial, Writer, attack};
-use super::propose::{Proposer, Subject, Types, by_nearness, subjects};
+use super::observe::{Arena, Observer, Writer};
+use super::propose::{Proposer, Types, by_nearness, subjects};
 use super::scene::Scene;
 use super::search::Search;
-use super::select::{Choice, select};
 use super::targets::Target;
 use super::{link, render, summary};
 use crate::instrument::{SiteKind, instrument};
@@ -27,8 +25,6 @@ use crate::runner::{Shadow, Surroundings};
 use crate::{Error, Event, Progress, Result};
 
 const PATTERNS_PER_SUBJECT: usize = 5;
-/// Times that the selection may be made again, without what a rehearsal showed to be unsteady.
-const REHEARSALS: usize = 6;
 const GATE_VARIANT: u32 = 2;
 /// More hash seeds, for a module whose results may follow the order of a set.
 const HASH_VARIANTS: [u32; 2] = [3, 4];
@@ -129,12 +125,11 @@ pub fn test_module(
     }
     let private = [counted.scratch().into_string(), sources.workspace.root.to_string()];
     let mut observer = Observer::new(Writer { scene, types: &types, private: &private }, labs);
-    let mut trials = attack(&mut search, &mut observer)?;
-    let programs =
-        |lab: &Lab, observer: &Observer| observer.elsewhere.iter().chain([lab]).map(|lab| lab.programs).sum();
-    ended("observe", programs(&search.lab, &observer));
-    let chosen = choose(scene, &subjects, &mut trials, &mut search.lab, &mut observer)?;
-    let programs = programs(&search.lab, &observer);
+    let mut arena = Arena::new(&mut search, &mut observer);
+    arena.attack()?;
+    ended("observe", arena.programs());
+    let chosen = arena.choose()?;
+    let (programs, trials) = (arena.programs(), arena.trials);
     ended("select", programs);
     if search.lab.is_late() {
         progress.warn(&format!(
@@ -152,38 +147,8 @@ pub fn test_module(
         skipped: summary::untested(scene, &subjects, &records, &trials, &tests),
         test: text.map(|text| summary::generated(scene, &trials, &tests, &imported.sites, text)),
         findings: findings.into_values().collect(),
-        patterns_tried: patterns.into_iter().flatten().map(|ranked| ranked.pattern.id).unique().collect(),
+        patterns_tried: patterns.into_iter().flatten().map(|pattern| pattern.id).unique().collect(),
     })
-}
-
-/// Selects until a rehearsal finds nothing unsteady.
-fn choose(
-    scene: &Scene,
-    subjects: &[Subject],
-    trials: &mut [Trial],
-    lab: &mut Lab,
-    observer: &mut Observer,
-) -> Result<Vec<Choice>> {
-    let mut banned = BTreeSet::new();
-    let mut chosen = Vec::new();
-    for round in 0.. {
-        if round < REHEARSALS {
-            chosen = select(scene, subjects, trials, &banned);
-        }
-        let verdicts = observer.rehearse(lab, trials, &chosen)?;
-        if verdicts.iter().all(|failing| *failing == Some(0)) {
-            break;
-        }
-        for (choice, failing) in chosen.iter().zip(&verdicts) {
-            match failing {
-                Some(facts) => trials[choice.trial].forget(*facts),
-                None => drop(banned.insert(choice.trial)),
-            }
-        }
-        let mut verdicts = verdicts.into_iter();
-        chosen.retain(|_| verdicts.next() == Some(Some(0)));
-    }
-    Ok(chosen)
 }
 
 /// The variables that the module and those which it imports read by name.

@@ -79,7 +79,7 @@ impl Scene<'_> {
 
     /// How a test names a definition, if it can import it.
     pub fn symbol(&self, definition: &Definition) -> Option<Expr> {
-        let item = definition.export.clone()?;
+        let item = definition.export.clone().filter(|_| !(self.is_python() && definition.name.starts_with('_')))?;
         let name = match &item {
             Item::Named(name) => name.clone(),
             _ if is_identifier(&definition.name) && !["default", "exports"].contains(&definition.name.as_str()) => {

@@ -1,6 +1,6 @@
 //! Selects the few trials that take the branches and catch the faults, and the few facts that each needs.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Float};
@@ -21,7 +21,9 @@ pub struct Choice {
     pub trial: usize,
     pub facts: Facts,
     pub kind: CaseKind,
-    /// The branches and functions for which it was chosen.
+    /// It shows a subject in the way that the team would test it.
+    pub opens: bool,
+    /// The sites and mutants that it answers for.
     pub duty: Vec<SiteId>,
     /// The function under which it stands, with its class and its line.
     pub group: Group,
@@ -51,14 +53,13 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
         CaseKind::HappyPath | CaseKind::ErrorHandling => true,
     };
     let mut open = (0..trials.len()).filter(is_allowed).collect_vec();
-    let goals = trials.iter().map(|trial| goals(scene, trial)).collect_vec();
+    let acted_on: HashSet<_> = open.iter().flat_map(|&at| &trials[at].action_sites).copied().collect();
+    let goals = trials.iter().map(|trial| goals(scene, trial, &acted_on)).collect_vec();
     let weight = |goal: &Goal| if matches!(goal, Goal::Site(site) if scene.is_mutant(*site)) { 1 } else { 3 };
 
     // Each subject opens with the way in which the team would test it.
     let opening = |at: &usize| match trials[*at].draft.origin {
-        Origin::Pattern { rank, .. } if kinds[*at] != CaseKind::ErrorHandling && !trials[*at].kills.is_empty() => Some(
-            (trials[*at].draft.subject, (kinds[*at] != CaseKind::HappyPath, rank, usize::MAX - goals[*at].len(), *at)),
-        ),
+        Origin::Pattern { rank, .. } if trials[*at].proves_pattern() => Some((trials[*at].draft.subject, (rank, *at))),
         _ => None,
     };
     let mut openers = open
@@ -66,7 +67,7 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
         .filter_map(opening)
         .sorted()
         .dedup_by(|left, right| left.0 == right.0)
-        .map(|(_, rank)| rank.3)
+        .map(|(_, (_, at))| at)
         .collect_vec();
     let kept_anyway: BTreeSet<_> = openers.iter().copied().collect();
 
@@ -91,7 +92,7 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
         if settings.max_tests_per_function.is_none_or(|cap| *size < cap) {
             *size += 1;
             goals[at].iter().for_each(|goal| *met.entry(*goal).or_default() += 1);
-            chosen.push(Choice { trial: at, facts: 0, kind: kinds[at], duty, group });
+            chosen.push(Choice { trial: at, facts: 0, kind: kinds[at], opens: kept_anyway.contains(&at), duty, group });
         }
     }
 
@@ -104,23 +105,32 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
             chosen.retain(|choice| choice.trial != at);
         }
     }
+    for choice in &mut chosen {
+        let own = goals[choice.trial].iter().filter(|goal| met.remove(goal).is_some());
+        choice.duty = own.filter_map(|goal| if let Goal::Site(site) = goal { Some(*site) } else { None }).collect();
+    }
     choose_facts(trials, &mut chosen);
-    chosen.sort_by_key(|choice| {
-        (choice.group.clone(), choice.kind, !kept_anyway.contains(&choice.trial), trials[choice.trial].cost)
-    });
+    chosen.sort_by_key(|choice| (choice.group.clone(), !choice.opens, choice.kind, trials[choice.trial].cost));
     chosen
 }
 
 fn cost(trial: &Trial) -> u32 {
-    let says_little = trial.error.is_none() && trial.facts.iter().all(|fact| fact.role >= Role::Nothing);
-    OVERHEAD + trial.cost + if says_little { 2 * OVERHEAD } else { 0 }
+    OVERHEAD + trial.cost + if trial.says_much() { 0 } else { 2 * OVERHEAD }
 }
 
-fn goals(scene: &Scene, trial: &Trial) -> Vec<Goal> {
+/// A site counts in the set-up only if it is no action's.
+fn goals(scene: &Scene, trial: &Trial, acted_on: &HashSet<SiteId>) -> Vec<Goal> {
     let counts = |site: &&SiteId| {
         matches!(scene.site(**site).kind, SiteKind::Entry | SiteKind::Raise | SiteKind::Branch { counted: true, .. })
     };
-    let sites = trial.sites.iter().filter(counts).chain(trial.kills.keys()).copied().map(Goal::Site);
+    let sites = trial
+        .sites
+        .iter()
+        .filter(counts)
+        .filter(|site| trial.acts_on(**site) || !acted_on.contains(site))
+        .chain(trial.kills.keys())
+        .copied()
+        .map(Goal::Site);
     sites.chain(trial.draft.subject.filter(|_| !trial.action_sites.is_empty()).map(Goal::Subject)).collect()
 }
 
@@ -132,18 +142,19 @@ fn choose_facts(trials: &[Trial], chosen: &mut [Choice]) {
         let with_role = |wanted: &dyn Fn(Role) -> bool| {
             (0..trial.facts.len()).filter(|&at| wanted(trial.facts[at].role)).collect_vec()
         };
-        let caught = |at: usize| trial.kills.values().filter(|failing| **failing >> at & 1 == 1).count().min(8) as u32;
+        let caught = |at: usize| trial.catches(at).min(8) as u32;
         let best =
             |facts: Vec<usize>| facts.into_iter().min_by_key(|&at| (trial.facts[at].cost + 40) * 8 / (4 + caught(at)));
         let looks = with_role(&|role| role == Role::Look)
             .into_iter()
+            .filter(|&at| caught(at) > 0)
             .unique_by(|&at| &trial.facts[at].actual)
             .take(MAX_LOOKS)
             .collect_vec();
         let main = match (&trial.error, looks.is_empty()) {
             (Some(_), _) => Vec::new(),
             (None, false) => looks,
-            (None, true) => [Role::Result, Role::Change, Role::Nothing, Role::Aside]
+            (None, true) => [Role::Result, Role::Change, Role::Look, Role::Nothing, Role::Aside]
                 .into_iter()
                 .find_map(|own| best(with_role(&|role| role == own)))
                 .into_iter()

@@ -103,10 +103,14 @@ pub fn untested(
         Some(trouble) => trouble.clone(),
         None => "no way was found to build what it needs".into(),
     };
+    let is_offered = |subject: &Subject| subject.class.as_ref().is_none_or(|class| class.export.is_some());
     let has_code = |subject: &Subject| {
         scene.sites.iter().any(|site| !site.at_import && subject.function.lines.contains(&site.line))
     };
-    let missed = subjects.iter().zip(records).filter(|(subject, _)| has_code(subject) && !is_run(subject));
+    let missed = subjects
+        .iter()
+        .zip(records)
+        .filter(|(subject, _)| is_offered(subject) && has_code(subject) && !is_run(subject));
     let whole =
         tests.is_empty().then(|| skip(None, "no steady and harmless test was found for any of its functions".into()));
     whole.into_iter().chain(missed.map(|(subject, record)| skip(Some(subject.name()), reason(record)))).collect()

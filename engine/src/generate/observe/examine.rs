@@ -1,7 +1,7 @@
 //! Turns archived drafts into trials: observes each in full, derives its facts, and keeps those that are steady.
 
 use itertools::Itertools;
-use precedent_corpus::case::{Check, Expr};
+use precedent_corpus::case::{Check, Expr, Hole};
 
 use super::Observer;
 use super::derive::{Part, derive};
@@ -100,6 +100,7 @@ impl Observer<'_> {
             .collect();
         let Observation { sites, action_sites, touched, effects, .. } = seen;
         effects.is_empty().then(|| Trial {
+            entry: 0,
             draft,
             named,
             sites,
@@ -134,11 +135,12 @@ fn follow_matcher(facts: &mut [Fact], team: &Check) {
 /// A trial follows its pattern only if it ends as the pattern's examples do.
 fn settle_origin(trial: &mut Trial) {
     let expects_error = trial.draft.looks.iter().any(|look| matches!(look.check, Check::Throws { .. }));
-    let reads_fields = trial.draft.looks.iter().any(|look| look.actual.any(&|expr| matches!(expr, Expr::Hole(_))));
-    let has_look = trial
-        .facts
-        .iter()
-        .any(|fact| fact.role == Role::Look || (reads_fields && matches!(fact.actual, Expr::Member(..))));
+    let fields = trial.draft.looks.iter().filter(|look| matches!(look.actual, Expr::Hole(Hole::Field(..)))).count();
+    let is_field = |fact: &&mut Fact| {
+        fact.role < Role::Nothing && matches!(&fact.actual, Expr::Member(object, _) if matches!(**object, Expr::Var(_)))
+    };
+    trial.facts.iter_mut().filter(is_field).take(fields).for_each(|fact| fact.role = Role::Look);
+    let has_look = trial.facts.iter().any(|fact| fact.role == Role::Look);
     let follows = if trial.error.is_some() { expects_error } else { !expects_error && has_look };
     if !follows && matches!(trial.draft.origin, Origin::Pattern { .. }) {
         trial.draft.origin = Origin::Search;

@@ -1,17 +1,19 @@
 //! Observes what drafts really do, and which of those facts are steady and catch faults.
 
+mod arena;
 mod attack;
 mod derive;
 mod examine;
 mod fact;
 mod literal;
+mod refine;
 mod sights;
 mod steady;
 mod trial;
 
 use std::collections::HashSet;
 
-pub use attack::attack;
+pub use arena::Arena;
 pub use fact::{Fact, Role};
 pub use literal::Writer;
 pub use trial::{Facts, Failure, Trial, is_regex_syntax, members};

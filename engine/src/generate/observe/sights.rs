@@ -7,7 +7,7 @@ use precedent_corpus::source::{FunctionKind, Type};
 
 use super::fact::{Expected, Fact, Role};
 use crate::generate::draft::{Builder, Draft, Look, Origin, awaits, code};
-use crate::generate::propose::{Held, Types, components, slots};
+use crate::generate::propose::{Held, Types, components, is_spy, slots};
 use crate::generate::scene::{Scene, fixture};
 use crate::runner::Value;
 
@@ -59,7 +59,9 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held) -> Vec<S
     let result = draft.result().map(Expr::var);
     let shown = components::looks(draft);
     let mut sights = Vec::new();
-    for Look { actual, check } in draft.looks.iter().filter(|look| can_look_at(&look.actual)).take(6) {
+    for Look { actual, check } in
+        draft.looks.iter().filter(|look| can_look_at(&look.actual) && !compares_itself(&look.actual)).take(6)
+    {
         let role = if is_pattern {
             Role::Look
         } else if draft.result().is_some_and(|name| actual.uses(name)) {
@@ -86,10 +88,20 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held) -> Vec<S
         if is_rendered(name) || (is_constant && !is_result) {
             continue;
         }
+        let seen = held.iter().find(|(expr, _)| *expr == variable).map(|(_, value)| value);
+        // What an earlier call returned is the business of another test.
+        let can_change = matches!(
+            seen,
+            Some(Value::Instance(_) | Value::Spy { .. } | Value::Seq { .. } | Value::Map { .. } | Value::Unavailable)
+                | None
+        );
+        let is_used = draft.steps.iter().any(|step| step.uses(name));
+        if !is_result && !reassigned && !(can_change && (is_used || is_spy(value))) {
+            continue;
+        }
         let (role, cost) =
             if is_result { (Role::Result, 0) } else { (Role::Change, if action.uses(name) { 6 } else { 24 }) };
         sights.push(sight(variable.clone(), !is_result, role, cost));
-        let seen = held.iter().find(|(expr, _)| *expr == variable).map(|(_, value)| value);
         let readers = seen.map(|seen| readers(scene, types, &variable, seen, action)).unwrap_or_default();
         sights.extend(readers.into_iter().map(|reader| sight(reader, !is_result, role, cost + 12)));
     }
@@ -99,6 +111,11 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held) -> Vec<S
         sights.push(sight(listing, true, Role::Change, 20));
     }
     sights
+}
+
+/// `x != x`, where a pattern's two inputs became one.
+fn compares_itself(actual: &Expr) -> bool {
+    matches!((actual, &actual.children()[..]), (Expr::Code { .. }, [left, right]) if left == right)
 }
 
 fn can_look_at(actual: &Expr) -> bool {
@@ -173,8 +190,11 @@ pub fn relations(scene: &Scene, draft: &Draft, result: Option<&Value>) -> Vec<Fa
     let role = if matches!(draft.origin, Origin::Pattern { .. }) { Role::Look } else { Role::Aside };
     let mut facts = Vec::new();
     for Look { actual, check } in draft.looks.iter().filter(|look| can_look_at(&look.actual)) {
-        let is_related =
-            |other: &Expr| can_look_at(other) && other != actual && other.any(&|expr| matches!(expr, Expr::Var(_)));
+        let is_related = |other: &Expr| {
+            can_look_at(other)
+                && other != actual
+                && other.any(&|expr| matches!(expr, Expr::Var(name) if !actual.uses(name)))
+        };
         match check {
             Check::Same(other) if is_related(other) => facts.push(same(actual, other, role, 0)),
             Check::Equal(other) | Check::StrictEqual(other) if is_related(other) => {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use precedent_corpus::case::Expr;
 
-use super::fact::Fact;
+use super::fact::{Fact, Role};
 use super::literal::Writer;
 use crate::generate::draft::Draft;
 use crate::generate::lab::{program, steps_left};
@@ -22,6 +22,8 @@ const MIN_MESSAGE: usize = 10;
 
 #[derive(Debug, Clone)]
 pub struct Trial {
+    /// Its place in the archive.
+    pub entry: usize,
     pub draft: Draft,
     /// The variables that were added only to be looked at.
     pub named: Vec<String>,
@@ -95,6 +97,25 @@ impl Trial {
 
     pub fn reaches(&self, site: SiteId) -> bool {
         self.sites.binary_search(&site).is_ok()
+    }
+
+    pub fn acts_on(&self, site: SiteId) -> bool {
+        self.action_sites.binary_search(&site).is_ok()
+    }
+
+    /// Whether it shows an error, a result or a change.
+    pub fn says_much(&self) -> bool {
+        self.error.is_some() || self.facts.iter().any(|fact| fact.role < Role::Nothing)
+    }
+
+    /// How many mutants one of the facts was seen to catch.
+    pub fn catches(&self, fact: usize) -> usize {
+        self.kills.values().filter(|failing| **failing >> fact & 1 == 1).count()
+    }
+
+    /// Whether it follows a pattern, whose own assertions catch a fault here.
+    pub fn proves_pattern(&self) -> bool {
+        (0..self.facts.len()).any(|at| self.facts[at].role == Role::Look && self.catches(at) > 0)
     }
 
     /// The program that judges some of the facts.

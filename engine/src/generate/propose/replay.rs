@@ -77,6 +77,16 @@ impl Proposer<'_> {
         drafts
     }
 
+    /// The first steps of a draft, of which the last is now the action.
+    pub fn opening(&self, draft: &Draft, length: usize) -> Draft {
+        let mut opening = draft.child();
+        opening.steps.truncate(length);
+        opening.subject = opening.steps.last().and_then(|action| self.subject_called(action));
+        opening.leave_pattern();
+        opening.prune();
+        opening
+    }
+
     /// The outermost subject that a step calls by its name.
     pub fn subject_called(&self, step: &Step) -> Option<usize> {
         let mut found = None;

@@ -120,7 +120,9 @@ impl Proposer<'_> {
         let (object, Value::Instance(instance)) = self.rng.choice(held)? else { return None };
         let class = self.class_of(object, draft, std::iter::once(&instance.class.name))?;
         let is_open = |property: &&precedent_corpus::source::Property| {
-            property.is_public && !property.is_readonly && property.ty != Type::Unknown
+            property.is_public
+                && !property.is_readonly
+                && matches!(property.ty, Type::Bool | Type::Int | Type::Number | Type::Text)
         };
         let property = self.rng.choice(class.properties.iter().filter(is_open).collect_vec())?;
         let mut builder = Builder::before(draft, at);

@@ -6,6 +6,7 @@ use precedent_corpus::case::Expr;
 use precedent_corpus::mine::Description;
 use precedent_corpus::source::{Class, Definition, Function, FunctionKind};
 
+use super::types::fields;
 use crate::generate::scene::Scene;
 
 pub struct Subject {
@@ -48,6 +49,20 @@ pub fn subjects(scene: &Scene) -> Vec<Subject> {
     for function in &module.functions {
         let callee = scene.symbol(&define(&function.name, function.export.clone()));
         found.extend(callee.map(|callee| subject(function, None, Access::Call(callee))));
+    }
+    for variable in &module.variables {
+        let Some(object) = scene.symbol(&define(&variable.name, variable.export.clone())) else { continue };
+        for field in fields(&variable.ty).iter().filter(|field| !field.name.starts_with('_')) {
+            let is_method = |function: &&Function| {
+                function.export.is_none() && function.name.rsplit('.').next() == Some(&field.name)
+            };
+            let method = module
+                .functions
+                .iter()
+                .find(is_method)
+                .map(|method| Function { name: field.name.clone(), ..method.clone() });
+            found.extend(method.map(|method| subject(&method, None, Access::Call(object.clone().member(&field.name)))));
+        }
     }
     for own in &module.classes {
         let definition = define(&own.name, own.export.clone());

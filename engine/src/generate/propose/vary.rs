@@ -91,6 +91,8 @@ impl Proposer<'_> {
             |expr: &Expr| !matches!(expr.kind(), ValueKind::Recipe | ValueKind::Function | ValueKind::Nothing);
         let (slot, want) = self.pick(draft, is_data)?;
         let mut builder = Builder::before(draft, slot.step);
+        // Spliced text seldom reads as well as the text that it came from.
+        builder.strain += u32::from(slot.get(&draft.steps).kind() == ValueKind::Text && draft.strain < 2);
         *slot.get_mut(&mut draft.steps) = self.tweak(&mut builder, slot.get(&draft.steps), &want, slot.depth())?;
         builder.insert(draft);
         Some(())

@@ -21,18 +21,20 @@ pub fn entitle(scene: &Scene, trials: &[Trial], tests: &mut [Test]) {
         for test in group {
             let trial = &trials[test.choice.trial];
             let outcome = outcome(scene, trial, test);
-            let conditions = conditions(scene, trial, test, &counts, size);
-            let whens = conditions.iter().map(|condition| format!("{outcome} when {condition}"));
-            let both =
-                conditions.iter().tuple_windows().map(|(first, second)| format!("{outcome} when {first} and {second}"));
-            let others =
-                circumstances(scene, trial).into_iter().map(|circumstance| format!("{outcome} {circumstance}"));
-            let mut titles = whens
-                .clone()
-                .take(2)
-                .chain(others)
-                .chain(both)
-                .chain(whens)
+            let (on_inputs, inside) = conditions(scene, trial, test, &counts, size);
+            let circumstances = circumstances(scene, trial);
+            let both = on_inputs
+                .iter()
+                .tuple_windows()
+                .map(|(first, second)| format!("{first} and {}", second.trim_start_matches("when ")));
+            let (first, second) = on_inputs.split_at(on_inputs.len().min(2));
+            let reasons =
+                [first, &inside, &circumstances].concat().into_iter().chain(both).chain(second.iter().cloned());
+            // A message says why by itself.
+            let alone = outcome.contains('"').then(|| outcome.clone()).filter(|_| trial.error.is_some());
+            let mut titles = alone
+                .into_iter()
+                .chain(reasons.map(|reason| format!("{outcome} {reason}")))
                 .filter(|title| title.len() <= MAX_TITLE)
                 .collect_vec();
             titles.push(outcome);
@@ -59,32 +61,90 @@ pub fn slug(title: &str) -> String {
     parts.map(heck::ToSnakeCase::to_snake_case).filter(|part| !["a", "an", "the"].contains(&part.as_str())).join("_")
 }
 
-/// What held in the action, with that first which is rarest among the function's tests.
-fn conditions(scene: &Scene, trial: &Trial, test: &Test, counts: &HashMap<SiteId, usize>, tests: usize) -> Vec<String> {
-    let home = scene.function_at(test.choice.group.line).map(|(_, function)| function.lines.clone());
+/// What held in the action, with that first which is rarest among the function's tests: of its inputs, and of other
+/// things where no other test of the function shares it.
+fn conditions(
+    scene: &Scene,
+    trial: &Trial,
+    test: &Test,
+    counts: &HashMap<SiteId, usize>,
+    tests: usize,
+) -> (Vec<String>, Vec<String>) {
+    let home = scene.function_at(test.choice.group.line).map(|(_, function)| function);
+    let mut inputs: HashSet<_> =
+        home.iter().flat_map(|function| &function.params).flat_map(|param| words(&param.name)).collect();
+    for step in &trial.draft.steps {
+        step.walk(&mut |expr| match expr {
+            Expr::Map(entries) => inputs.extend(entries.iter().flat_map(|(key, _)| words(&scene.plain.expr(key)))),
+            Expr::Call(_, args) | Expr::New(_, args) => {
+                inputs.extend(args.iter().flat_map(|arg| &arg.keyword).flat_map(|name| words(name)))
+            }
+            _ => {}
+        });
+    }
     let when = |site: SiteId| match &scene.site(site).kind {
-        SiteKind::Branch { when, .. } | SiteKind::Boundary { when } => when.as_ref(),
+        SiteKind::Branch { when, .. } | SiteKind::Boundary { when } => {
+            when.as_deref().filter(|when| !scene.is_python() || when.split('"').skip(1).step_by(2).all(is_speakable))
+        }
         _ => None,
     };
-    // A decision that went both ways says nothing of the call.
-    let is_decided = |site: SiteId| {
-        let is_counted_here = |other: &&SiteId| {
-            scene.site(**other).line == scene.site(site).line
-                && matches!(scene.site(**other).kind, SiteKind::Branch { counted: true, .. })
-        };
-        !scene.is_python() || trial.action_sites.iter().filter(is_counted_here).count() < 2
+    let held = trial.action_sites.iter().filter_map(|&site| Some((site, when(site)?))).collect_vec();
+    // A decision that went both ways, in a loop or in two calls, says nothing.
+    let is_decided = |(site, when): &&(SiteId, &str)| {
+        let subject = when.split(" is ").next();
+        !held.iter().any(|(other, rival)| {
+            scene.site(*other).line == scene.site(*site).line
+                && rival != when
+                && rival.split(" is ").next() == subject
+                && !is_boundary(scene, *site)
+                && !is_boundary(scene, *other)
+        })
     };
-    let telling = trial
-        .action_sites
-        .iter()
-        .copied()
-        .filter(|&site| when(site).is_some() && is_decided(site) && (tests == 1 || counts[&site] < tests));
-    let rank = |site: &SiteId| {
-        let (line, is_boundary) = (scene.site(*site).line, matches!(scene.site(*site).kind, SiteKind::Boundary { .. }));
-        let is_away = !home.as_ref().is_some_and(|lines| lines.contains(&line));
-        (counts[site], is_away, !test.choice.duty.contains(site), !is_boundary, u32::MAX - line)
+    let is_home = |site: SiteId| home.is_some_and(|function| function.lines.contains(&scene.site(site).line));
+    let rank = |(site, _): &&(SiteId, &str)| {
+        (
+            counts[site],
+            !is_home(*site),
+            !test.choice.duty.contains(site),
+            !is_boundary(scene, *site),
+            u32::MAX - scene.site(*site).line,
+        )
     };
-    telling.sorted_by_key(rank).filter_map(when).unique().take(4).cloned().collect()
+    let telling =
+        held.iter().filter(is_decided).filter(|(site, _)| tests == 1 || counts[site] < tests).sorted_by_key(rank);
+    let is_on_input = |when: &str| {
+        let subject = when
+            .trim_start_matches("the length of ")
+            .split([' '])
+            .take_while(|word| !["is", "has", "does", "starts", "ends", "includes"].contains(word));
+        subject.into_iter().all(|word| inputs.contains(word))
+    };
+    let (on_inputs, inside): (Vec<_>, Vec<_>) = telling.partition(|(_, when)| is_on_input(when));
+    let inside = inside.into_iter().filter(|(site, when)| {
+        counts[site] == 1 && tests > 1 && is_home(*site) && !when.ends_with("truthy") && !when.ends_with("falsy")
+    });
+    (
+        on_inputs.into_iter().map(|(_, when)| clause(when)).unique().take(4).collect(),
+        inside.map(|(_, when)| clause(when)).take(1).collect(),
+    )
+}
+
+fn is_boundary(scene: &Scene, site: SiteId) -> bool {
+    matches!(scene.site(site).kind, SiteKind::Boundary { .. })
+}
+
+fn clause(condition: &str) -> String {
+    let simple = |endings: &[&str]| {
+        endings.iter().find_map(|ending| condition.strip_suffix(ending)).filter(|name| !name.contains(" is "))
+    };
+    match (
+        simple(&[" is truthy", " is not None", " is not missing", " is not undefined"]),
+        simple(&[" is falsy", " is None", " is missing", " is undefined"]),
+    ) {
+        (Some(name), _) => format!("with {name}"),
+        (_, Some(name)) => format!("without {name}"),
+        _ => format!("when {}", condition.replace(" is truthy", " is set").replace(" is falsy", " is not set")),
+    }
 }
 
 /// The action's arguments, and the calls that came before it.
@@ -136,8 +196,15 @@ fn outcome(scene: &Scene, trial: &Trial, test: &Test) -> String {
         } else {
             "throws"
         };
+        let opening = error
+            .message
+            .iter()
+            .flat_map(|message| message.split([':', '(', '"', '\'', ';', ',']).next())
+            .flat_map(str::split_whitespace);
+        let opening = opening.take_while(|word| is_speakable(word)).take(7).collect_vec();
         return match error.class_name.as_str() {
             _ if error.is_injected => "passes on the callback's error".into(),
+            _ if opening.len() > 1 => format!("{verb} \"{}\"", opening.join(" ").trim_end_matches('.')),
             "Error" | "Object" | "String" | "" => verb.into(),
             class if is_rejection && !scene.is_python() => format!("rejects with {class}"),
             class => format!("{verb} {class}"),
@@ -179,6 +246,9 @@ fn stated(scene: &Scene, trial: &Trial, fact: &Fact) -> String {
             _ => "returns the result".into(),
         },
         _ if fact.role == Role::Aside => format!("keeps {name}"),
+        (_, false, None, _) if matches!(trial.draft.steps.last().map(|action| action.exprs()[0]), Some(Expr::Call(callee, _)) if matches!(&**callee, Expr::Member(object, _) if fact.actual.any(&|expr| expr == &**object))) => {
+            "changes its contents".into()
+        }
         _ => format!("updates {name}"),
     }
 }
@@ -190,7 +260,11 @@ fn member_name(expr: &Expr) -> Option<String> {
             member_name(object)
         }
         Expr::Member(object, _) if matches!(**object, Expr::Symbol(_)) => None,
-        Expr::Member(_, name) => Some(name.clone()),
+        Expr::Member(_, name) => Some(match words(name).as_slice() {
+            [verb] if verb == "get" => "the value".into(),
+            [verb, rest @ ..] if !rest.is_empty() && ["get", "as", "to"].contains(&verb.as_str()) => rest.join(" "),
+            _ => name.clone(),
+        }),
         Expr::Index(_, key) if matches!(&**key, Expr::Text(key) if is_speakable(key)) => {
             if let Expr::Text(key) = &**key { Some(key.clone()) } else { None }
         }
@@ -218,7 +292,7 @@ fn spoken(scene: &Scene, value: &Expr) -> Option<String> {
         Expr::Map(entries) if entries.is_empty() => {
             if scene.is_python() { "an empty dict" } else { "an empty object" }.into()
         }
-        Expr::Text(text) if is_speakable(text) => format!("\"{text}\""),
+        Expr::Text(text) if is_speakable(text) && !slug(text).is_empty() => format!("\"{text}\""),
         Expr::Null | Expr::Undefined | Expr::Bool(_) | Expr::Int(_) | Expr::BigInt(_) => scene.plain.expr(value),
         Expr::Float(_) if !scene.is_python() => scene.plain.expr(value),
         Expr::Seq(_, items) if !scene.is_python() && items.iter().all(|item| item.kind() == ValueKind::Number) => {

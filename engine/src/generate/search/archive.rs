@@ -15,11 +15,16 @@ const ROOM_FOR_VARIETY: usize = 2500;
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub draft: Draft,
+    /// Those of its action. What only its set-up reaches, no assertion of its own stands behind.
     pub sites: Vec<SiteId>,
+    pub all_sites: Vec<SiteId>,
     pub held: Held,
     pub touched: Vec<Touch>,
     /// It failed by accident. It is no test, but a small change to it may be one.
     pub crashed: bool,
+    pub raises: bool,
+    /// Its values are ordinary ones, and have not been varied.
+    pub is_plain: bool,
     /// Roughly, how long it takes to read.
     pub cost: u32,
 }
@@ -27,6 +32,10 @@ pub struct Entry {
 impl Entry {
     pub fn reaches(&self, site: SiteId) -> bool {
         self.sites.binary_search(&site).is_ok()
+    }
+
+    pub fn passes(&self, site: SiteId) -> bool {
+        self.all_sites.binary_search(&site).is_ok()
     }
 }
 
@@ -67,9 +76,10 @@ impl Archive {
             |site: &&SiteId| self.best[**site as usize].is_none_or(|best| rank(&entry) < rank(&self.entries[best]));
         let won: Vec<_> = entry.sites.iter().filter(beats).copied().collect();
         let on_path = self.paths.entry(fingerprint((&entry.sites, entry.draft.subject))).or_default();
-        let adds_variety = *on_path < DRAFTS_PER_PATH && self.entries.len() < ROOM_FOR_VARIETY;
+        let adds_variety =
+            *on_path < DRAFTS_PER_PATH && !entry.sites.is_empty() && self.entries.len() < ROOM_FOR_VARIETY;
         let is_wanted = !entry.crashed && (insist || adds_variety);
-        if entry.sites.is_empty() || (won.is_empty() && !is_wanted) {
+        if entry.all_sites.is_empty() || (won.is_empty() && !is_wanted) {
             return None;
         }
         *on_path += usize::from(!entry.crashed && !matches!(entry.draft.origin, Origin::Harvest { verbatim: true }));

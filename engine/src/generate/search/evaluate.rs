@@ -14,6 +14,8 @@ use crate::runner::{Observation, Outcome, Program, Thrown, Touch, Value};
 
 /// How often a draft may be replaced by a better form of itself: awaited, cut short, or put under control.
 const MAX_FORMS: usize = 4;
+/// The longest case, with the helpers that it would copy, that anyone would merge.
+const MAX_TEXT: usize = 1600;
 /// A subject that stops the probe this often, and more often than it works, is given up.
 const MAX_STOPS: usize = 2;
 
@@ -69,6 +71,11 @@ impl Search<'_> {
         self.tried.contains(&identity(draft))
     }
 
+    /// Lets a draft be run again.
+    pub fn forget(&mut self, draft: &Draft) {
+        self.tried.remove(&identity(draft));
+    }
+
     fn prepare(&mut self, mut draft: Draft) -> Option<(Draft, Vec<Expr>, Program)> {
         if draft.subject.is_some_and(|subject| self.records[subject].is_given_up()) {
             return None;
@@ -85,10 +92,10 @@ impl Search<'_> {
             }
         }
         let program = program(self.scene, &draft.steps, &[], &watched)?;
-        Some((draft, watched, program))
+        (program.steps.iter().map(String::len).sum::<usize>() <= MAX_TEXT).then_some((draft, watched, program))
     }
 
-    fn judge(&mut self, mut draft: Draft, watched: Vec<Expr>, program: &Program, seen: Observation) -> Verdict {
+    fn judge(&mut self, draft: Draft, watched: Vec<Expr>, program: &Program, seen: Observation) -> Verdict {
         if let Some(effect) = seen.effects.first() {
             return Verdict::Useless(format!("it {effect}"));
         }
@@ -104,11 +111,7 @@ impl Search<'_> {
             return Verdict::Useless("no input was found on which it works".into());
         }
         if left > 0 && !crashed {
-            draft.steps.truncate(draft.steps.len() - left);
-            draft.subject = draft.steps.last().and_then(|action| self.proposer.subject_called(action));
-            draft.leave_pattern();
-            draft.prune();
-            return Verdict::Retry(Box::new(draft));
+            return Verdict::Retry(Box::new(self.proposer.opening(&draft, draft.steps.len() - left)));
         }
         let held = watched.into_iter().zip(seen.after).collect_vec();
         let result = held.iter().find(|(expr, _)| matches!(expr, Expr::Var(name) if draft.result() == Some(name)));
@@ -139,12 +142,17 @@ impl Search<'_> {
         ];
         let cost =
             program.steps.iter().map(String::len).chain(burdens.map(|(weight, count)| weight * count)).sum::<usize>();
+        let raises = error.is_some();
+        let sites = if crashed { seen.sites.clone() } else { seen.action_sites };
         Verdict::Usable(Box::new(Entry {
             draft,
-            sites: seen.sites,
+            sites,
+            all_sites: seen.sites,
             held,
             touched: seen.touched,
             crashed,
+            raises,
+            is_plain: self.proposer.is_calm,
             cost: cost as u32,
         }))
     }

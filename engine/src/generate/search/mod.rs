@@ -6,10 +6,11 @@ mod shrink;
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-pub use archive::{Archive, Entry};
+pub use archive::{Archive, Entry, fingerprint};
 pub use evaluate::Record;
 use itertools::Itertools;
-use precedent_corpus::mine::Suite;
+use precedent_corpus::mine::{Pattern, Suite};
+pub use shrink::reductions;
 
 use super::draft::{Draft, Origin};
 use super::lab::{Lab, program};
@@ -17,7 +18,6 @@ use super::propose::Proposer;
 use super::scene::Scene;
 use crate::Result;
 use crate::instrument::{SiteId, SiteKind};
-use crate::knowledge::Ranked;
 use crate::report::Finding;
 use crate::runner::{Program, Touch};
 
@@ -26,6 +26,7 @@ const MAX_REPLAYS: usize = 2400;
 /// Drafts for each site that is not a mutant, within `DRAFTS`.
 const DRAFTS_PER_SITE: usize = 40;
 const DRAFTS: std::ops::RangeInclusive<usize> = 1200..=8000;
+const OPENINGS_PER_SITE: usize = 4;
 /// Rounds in a row without news that end the search.
 const PATIENCE: usize = 5;
 
@@ -40,6 +41,8 @@ pub struct Search<'a> {
     tried: HashSet<u64>,
     /// Drafts that a comparison suggested.
     queue: VecDeque<Draft>,
+    /// How often each site made us try the opening steps of a draft.
+    passed: Vec<usize>,
     /// The sites that guide the search, by line.
     goals: Vec<SiteId>,
 }
@@ -58,12 +61,13 @@ impl<'a> Search<'a> {
             findings: BTreeMap::new(),
             tried: HashSet::new(),
             queue: VecDeque::new(),
+            passed: vec![0; scene.sites.len()],
             goals,
         }
     }
 
     /// `patterns` holds those retrieved for each subject.
-    pub fn run(&mut self, suites: &[(u8, &Suite)], patterns: &[Vec<Ranked>]) -> Result<()> {
+    pub fn run(&mut self, suites: &[(u8, &Suite)], patterns: &[Vec<Pattern>]) -> Result<()> {
         self.replay(suites)?;
         self.proposer.is_calm = true;
         // One at a time at first, so that a subject that hangs is given up before it costs much.
@@ -112,11 +116,11 @@ impl<'a> Search<'a> {
         self.proposer.call(subject)
     }
 
-    fn fill(&mut self, patterns: &[Vec<Ranked>]) -> Result<()> {
+    fn fill(&mut self, patterns: &[Vec<Pattern>]) -> Result<()> {
         let mut drafts = Vec::new();
         for (subject, ranked) in patterns.iter().enumerate() {
             self.proposer.aim_at(*self.proposer.subjects[subject].function.lines.start());
-            for (rank, Ranked { pattern, .. }) in ranked.iter().enumerate() {
+            for (rank, pattern) in ranked.iter().enumerate() {
                 drafts.extend((0..3).filter_map(|_| self.proposer.fill(pattern, rank, subject)));
             }
         }
@@ -131,8 +135,15 @@ impl<'a> Search<'a> {
     }
 
     fn keep(&mut self, entries: Vec<Option<Entry>>, insist: bool) -> Result<bool> {
-        let mut news = Vec::new();
+        let (mut news, mut openings) = (Vec::new(), Vec::new());
         for entry in entries.into_iter().flatten() {
+            let is_only_set_up = |&site: &SiteId| {
+                !entry.reaches(site) && !self.archive.is_reached(site) && self.passed[site as usize] < OPENINGS_PER_SITE
+            };
+            if !entry.crashed && entry.all_sites.iter().any(is_only_set_up) {
+                entry.all_sites.iter().for_each(|&site| self.passed[site as usize] += 1);
+                openings.extend((1..entry.draft.steps.len()).map(|length| self.proposer.opening(&entry.draft, length)));
+            }
             let is_news = self.archive.is_news(&entry);
             news.extend(self.archive.admit(entry, insist).filter(|_| is_news));
         }
@@ -146,7 +157,7 @@ impl<'a> Search<'a> {
             self.proposer.learn_texts(draft);
             self.queue.extend(self.proposer.meet_comparisons(draft, &seen.compared));
         }
-        Ok(!news.is_empty())
+        Ok((!openings.is_empty() && self.explore(openings)?) || !news.is_empty())
     }
 
     /// A variation on a draft that came close to one of the missed sites.

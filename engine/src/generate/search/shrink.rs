@@ -44,8 +44,14 @@ impl Search<'_> {
 }
 
 /// Drafts that lack one thing, those that lack most first. All keep to the declared types.
-fn reductions(types: &Types, draft: &Draft) -> Vec<Draft> {
-    let mut smaller = Vec::new();
+pub fn reductions(types: &Types, draft: &Draft) -> Vec<Draft> {
+    let mut bare = draft.child();
+    for at in (0..draft.steps.len().saturating_sub(1)).rev() {
+        if bare.steps[at].bound_name().is_some_and(|name| !bare.steps[at + 1..].iter().any(|step| step.uses(name))) {
+            bare.steps.remove(at);
+        }
+    }
+    let mut smaller = Vec::from_iter((bare.steps.len() + 1 < draft.steps.len()).then_some(bare));
     for at in 0..draft.steps.len().saturating_sub(1) {
         let mut child = draft.child();
         // A variable that only renames another can go.
