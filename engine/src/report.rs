@@ -44,6 +44,8 @@ pub struct GateResult {
     pub passed: bool,
     pub coverage: f64,
     pub branches: Tally,
+    /// The lines with a branch or a function that no test enters.
+    pub missed_lines: Vec<u32>,
     pub coverage_target: f64,
     /// The user set the target, so missing it fails the run.
     pub target_is_binding: bool,
@@ -79,7 +81,7 @@ pub struct CaseReport {
     pub setup: String,
     pub action: String,
     pub assertion: String,
-    /// A pattern's id, or `search`.
+    /// A pattern's id, `harvest` or `search`.
     pub origin: String,
 }
 

@@ -181,7 +181,9 @@ impl Project {
             folders.find(|folder| folder.join(name).exists()).unwrap_or_else(|| panic!("no {name} above {first}"))
         };
         let mut command = self.command(holding(runner).join(runner), args);
-        command.current_dir(holding(manifest)).args(files.iter().map(|file| self.path(file)));
+        // Relative, as pytest takes a bracket in a path for the start of a parameter.
+        let package = holding(manifest);
+        command.current_dir(package).args(files.iter().map(|file| self.path(file).strip_prefix(package).unwrap().to_owned()));
         Running::start(command).finish()
     }
 

@@ -44,7 +44,7 @@ function wrap(owner, name, around) {
 class Trace {
   /** @type {Set<string>} */
   env = new Set();
-  /** `home`, `clock`, `random` and `pending`. @type {Set<string>} */
+  /** `home`, `clock`, `random`, `removal` and `pending`. @type {Set<string>} */
   touched = new Set();
   /** Whether each path existed. @type {Map<string, boolean>} */
   paths = new Map();
@@ -178,6 +178,9 @@ class Watch {
       wrap(fs, name, lookUp);
       wrap(fs, `${name}Sync`, lookUp);
       wrap(fs.promises, name, lookUp);
+    }
+    for (const name of ['rm', 'rmdir', 'unlink'].flatMap((name) => [name, `${name}Sync`])) {
+      for (const owner of [fs, fs.promises]) wrap(owner, name, (call) => (this.touch('removal'), call()));
     }
     for (const name of ['homedir', 'userInfo']) wrap(os, name, (call) => (this.touch('home'), call()));
   }

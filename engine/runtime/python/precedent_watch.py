@@ -25,7 +25,8 @@ IMPORT_PATIENCE = 3.0
 MAX_PATHS = 32
 ENV_HELPERS = {"os", "_collections_abc", "collections.abc", "posixpath", "pathlib", "pathlib._local", "getpass"}
 MACHINERY = ("importlib", "_frozen_importlib", "linecache", "logging", "asyncio", "threading", "tempfile", "_pytest")
-LOOKUPS = {"open", "os.listdir", "os.scandir", "os.remove", "os.rmdir", "os.rename", "shutil.rmtree"}
+REMOVALS = {"os.remove", "os.rmdir", "os.rename", "shutil.rmtree"}
+LOOKUPS = {"open", "os.listdir", "os.scandir", *REMOVALS}
 
 real_lstat = os.lstat
 real_urandom = os.urandom
@@ -229,6 +230,8 @@ class Watch:
     def audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event in LOOKUPS and self.trace:
             self.note_path(args[0])
+            if event in REMOVALS:
+                self.touch("removal")
 
     def note_path(self, path: object) -> None:
         trace = self.trace

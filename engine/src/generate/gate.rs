@@ -27,7 +27,14 @@ pub fn gate(
         let file = render::file(scene, types, tests);
         let run = scene.runner.run_file(shadow, &scene.test_file, &file.text, surroundings, TIMEOUT)?;
         if let Some(effect) = run.effects.first() {
-            return Err(refusal(&format!("they {effect}")));
+            reason = format!("they {effect}");
+            // A probe awaits by itself, so what the team's async plugin does shows only here.
+            let count = tests.len();
+            tests.retain(|test| !(scene.is_python() && test.is_async()));
+            if tests.is_empty() || tests.len() == count {
+                break;
+            }
+            continue;
         }
         if run.green && run.tests.len() >= tests.len() {
             return Ok(file.text);

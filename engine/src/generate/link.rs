@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexMap;
 use precedent_corpus::case::{Expr, Item, ModuleRef, Piece, Provider, Step, Symbol};
 use precedent_corpus::workspace::Framework;
@@ -130,7 +130,15 @@ pub fn import(scene: &Scene, name: &str, module: &ModuleRef, item: &Item) -> Imp
         Some(file) if !scene.is_python() && module.specifier.starts_with('.') => relative(scene, file),
         _ => module.specifier.clone(),
     };
-    Import { name: name.into(), specifier, item: item.clone(), required: requires(scene) }
+    let required = requires(scene);
+    let is_commonjs = |file: &Utf8PathBuf| scene.sources.module(file).is_ok_and(|module| module.is_commonjs);
+    // `module.exports` is the whole of what `require` gives, and the default of what `import` gives.
+    let item = match item {
+        Item::Default if required && module.file.as_ref().is_none_or(is_commonjs) => Item::Whole,
+        Item::Whole if !required && module.file.as_ref().is_some_and(is_commonjs) => Item::Default,
+        item => item.clone(),
+    };
+    Import { name: name.into(), specifier, item, required }
 }
 
 /// Whether the test file loads modules with `require`.

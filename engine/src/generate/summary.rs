@@ -25,6 +25,8 @@ pub fn generated(scene: &Scene, trials: &[Trial], tests: &[Test], at_import: &[S
     };
     let counted = scene.site_ids(|site| matches!(site.kind, SiteKind::Branch { counted: true, .. }));
     let branches = Tally { hit: counted.iter().filter(|site| reached.contains(site)).count(), total: counted.len() };
+    let entered = scene.site_ids(|site| matches!(site.kind, SiteKind::Entry | SiteKind::Branch { counted: true, .. }));
+    let missed = entered.iter().filter(|site| !reached.contains(site)).map(|&site| scene.site(site).line);
     let mutants = scene.site_ids(|site| matches!(site.kind, SiteKind::Mutant { .. }));
     let survivor = |mutant: &SiteId| match &scene.site(*mutant).kind {
         SiteKind::Mutant { original, replacement } if !tests.iter().any(|test| catches(test, mutant)) => {
@@ -54,6 +56,7 @@ pub fn generated(scene: &Scene, trials: &[Trial], tests: &[Test], at_import: &[S
             passed: true,
             coverage: branches.percent().unwrap_or(100.0),
             branches,
+            missed_lines: missed.sorted().dedup().collect(),
             coverage_target: scene.settings.coverage_target.unwrap_or(DEFAULT_TARGET),
             target_is_binding: scene.settings.coverage_target.is_some(),
             mutants: Tally { hit: mutants.len() - survivors.len(), total: mutants.len() },
@@ -92,7 +95,12 @@ pub fn untested(
     trials: &[Trial],
     tests: &[Test],
 ) -> Vec<Skipped> {
-    let skip = |subject, reason| Skipped { source_file: scene.module.path.clone(), subject, reason, is_failure: true };
+    let skip = |subject: Option<String>, reason| Skipped {
+        source_file: scene.module.path.clone(),
+        is_failure: subject.is_none(),
+        subject,
+        reason,
+    };
     let is_run = |subject: &Subject| {
         tests.iter().any(|test| scene.any_within(&trials[test.choice.trial].sites, &subject.function.lines))
     };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use precedent_corpus::Language;
+use precedent_corpus::workspace::Framework;
 
 use super::adapter::{self, Invocation, Purpose};
 use super::shadow::Replica;
@@ -51,6 +52,10 @@ impl Launch {
         let [home, temporary, channel] = ["home", "tmp", "channel"].map(|name| folder.join(name));
         [&home, &temporary, &channel].into_iter().try_for_each(fs_err::create_dir_all)?;
         let cwd = below(&replica.root, &replica.project.package.runner_dir);
+        // Vitest would make it for its cache, which must not pass for a test's doing.
+        if replica.project.framework == Framework::Vitest {
+            fs_err::create_dir_all(cwd.join("node_modules"))?;
+        }
         Ok(Self { replica: Arc::clone(replica), home, temporary, channel, cwd, folder })
     }
 

@@ -103,8 +103,10 @@ pub enum Touch {
     Env(String),
     /// It looked for or read a file in the home folder.
     Home,
-    /// It looked for a path that does not exist, outside the temporary folder.
-    MissingPath(Utf8PathBuf),
+    /// It looked for a path that is not in the temporary folder, and is missing or lies outside the workspace.
+    ForeignPath(Utf8PathBuf),
+    /// It asked for a file or a folder to be removed or moved.
+    Removal,
     Clock,
     Random,
     /// It left a timer or a thread running.

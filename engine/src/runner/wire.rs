@@ -137,6 +137,7 @@ impl Report {
     fn touches(&self, launch: &Launch) -> Vec<Touch> {
         let named = self.touched.iter().filter_map(|name| match name.as_str() {
             "home" => Some(Touch::Home),
+            "removal" => Some(Touch::Removal),
             "clock" => Some(Touch::Clock),
             "random" => Some(Touch::Random),
             "pending" => Some(Touch::Pending),
@@ -146,8 +147,9 @@ impl Report {
             if path.starts_with(&launch.home) {
                 return Some(Touch::Home);
             }
-            let is_missing = !exists && !path.starts_with(&launch.temporary);
-            is_missing.then(|| Touch::MissingPath(launch.replica.own_path(path).unwrap_or(path).into()))
+            let own = launch.replica.own_path(path);
+            let is_foreign = !(*exists && own.is_some()) && !path.starts_with(&launch.temporary);
+            is_foreign.then(|| Touch::ForeignPath(own.unwrap_or(path).into()))
         });
         let mut touches = Vec::new();
         for touch in self.env.iter().cloned().map(Touch::Env).chain(named).chain(paths) {

@@ -60,7 +60,10 @@ impl Layer {
         let table: Table = text.parse().map_err(|error: toml::de::Error| {
             let before = text.bytes().take(error.span().map_or(0, |span| span.start));
             let line = 1 + before.filter(|&byte| byte == b'\n').count();
-            format!("line {line} is not valid TOML ({}); fix that line", error.message().trim())
+            let content = text.lines().nth(line - 1).unwrap_or_default();
+            // Only the key, as a value may be a secret.
+            let key = content.split_once('=').map(|(key, _)| format!(", which sets {},", key.trim())).unwrap_or_default();
+            format!("line {line}{key} is not valid TOML ({}); fix that line", error.message().trim())
         })?;
         let mut layer = Self::default();
         for (key, value) in &table {

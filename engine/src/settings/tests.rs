@@ -91,7 +91,7 @@ fn a_framework_of_the_other_language_is_ignored_in_a_file_and_refused_as_a_flag(
 #[test]
 fn a_broken_file_is_named_with_the_key_and_the_fix() {
     for (text, expected) in [
-        ("seed = 1\nbudget =", "line 2 is not valid TOML"),
+        ("seed = 1\nbudget =", "line 2, which sets budget, is not valid TOML"),
         ("coverage_target = 80", "unknown key `coverage_target`; write it `coverage-target`"),
         ("colour = true", "unknown key `colour`; remove it, or use one of: framework,"),
         ("[sandbox]\nseed = 1", "unknown key `sandbox.seed`; move it above [sandbox]"),

@@ -52,7 +52,7 @@ fn blames_and_undoes_effects(site: &Site, probe: &mut Probe) {
     assert!(matches!(&saved.effects[..], [Effect::Change(path)] if path.ends_with("left.txt")), "{saved:?}");
     assert!(!wiped.effects.is_empty());
     assert_eq!([&before, &left, &data].map(result), [Value::Int(3), Value::Null, text("a")]);
-    assert_eq!(left.touched, [Touch::MissingPath("left.txt".into())]);
+    assert_eq!(left.touched, [Touch::ForeignPath("left.txt".into())]);
     assert_eq!(site.project.read("data/a.txt"), "a");
 }
 

@@ -152,6 +152,6 @@ impl Trial {
     }
 
     pub fn asserts_something(&self) -> bool {
-        self.error.is_some() || !self.facts.is_empty()
+        self.error.is_some() || self.facts.iter().any(|fact| fact.role < Role::Aside)
     }
 }

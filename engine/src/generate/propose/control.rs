@@ -33,8 +33,10 @@ pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
     for touch in touched {
         match touch {
             Touch::Home => return Control::Impossible,
-            // It found nothing to remove here, but might on another machine.
-            Touch::MissingPath(_) if calls_any(scene, REMOVING) => return Control::Impossible,
+            // It found nothing to remove here, or was kept from looking, but might when it runs unconfined.
+            Touch::ForeignPath(_) if touched.contains(&Touch::Removal) || calls_any(scene, REMOVING) => {
+                return Control::Impossible;
+            }
             Touch::Env(name) if is_ambient(name) || sets_variable(draft, name) => {}
             Touch::Env(name) => added.extend(set_variable(scene, name, None)),
             Touch::Pending if uses_fake_timers(&draft.steps) => {}

@@ -46,7 +46,7 @@ impl Test {
         self.steps().flat_map(Step::exprs)
     }
 
-    fn is_async(&self) -> bool {
+    pub fn is_async(&self) -> bool {
         self.exprs().any(awaits)
     }
 
