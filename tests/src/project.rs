@@ -183,7 +183,9 @@ impl Project {
         let mut command = self.command(holding(runner).join(runner), args);
         // Relative, as pytest takes a bracket in a path for the start of a parameter.
         let package = holding(manifest);
-        command.current_dir(package).args(files.iter().map(|file| self.path(file).strip_prefix(package).unwrap().to_owned()));
+        command
+            .current_dir(package)
+            .args(files.iter().map(|file| self.path(file).strip_prefix(package).unwrap().to_owned()));
         Running::start(command).finish()
     }
 

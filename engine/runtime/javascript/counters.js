@@ -184,6 +184,9 @@
 
     exhausted: false,
 
+    /** Told of each call that has parameters. */
+    onEntry: /** @type {((site: number, params: object) => void) | null} */ (null),
+
     /**
      * Starts a case. Sites that were not yet taken stay.
      * @param {number} mutantSite -1 for none.
@@ -225,10 +228,14 @@
     at,
     operate,
 
-    /** @param {number} site */
-    enter(site) {
+    /**
+     * @param {number} site
+     * @param {object} [params]
+     */
+    enter(site, params) {
       at(site);
       spend();
+      if (params && counters.onEntry) counters.onEntry(site, params);
     },
 
     /** @param {number} site The first of a loop's three: first turn, second turn, no turn. */

@@ -6,6 +6,7 @@ const { UNAVAILABLE, attempt, classOf, encode } = require('./encode.cjs');
 const { ErrorOrigins, PROGRAM } = require('./origin.cjs');
 const { Restorer } = require('./restore.cjs');
 const { Timers, turn } = require('./timers.cjs');
+const { Tracer } = require('./tracer.cjs');
 const { Watch } = require('./watch.cjs');
 
 /**
@@ -23,7 +24,7 @@ const { Watch } = require('./watch.cjs');
  * @property {string[]} after
  * @property {boolean} full
  * @property {number} mutant
- * @property {boolean} logComparisons
+ * @property {boolean} isTraced
  *
  * @typedef {{ fuel: number, clockShift: number, seeded: boolean }} Settings
  */
@@ -63,12 +64,13 @@ class Run {
     this.reachedAction = false;
     /** @type {Record<string, any>} */
     this.report = { compared: [] };
+    this.tracer = new Tracer(evaluator.global);
   }
 
   /** @param {(() => unknown)[]} thunks */
   observe(thunks) {
     const { global, counters, settings } = this.evaluator;
-    const { full, mutant, logComparisons } = this.program;
+    const { full, mutant, isTraced } = this.program;
     if (thunks.length === 0) return [];
     /** @param {Promise<unknown>} promise */
     const onPromise = (promise) => void Promise.prototype.then.call(promise, undefined, () => {});
@@ -77,7 +79,7 @@ class Run {
       (thunk) => attempt(() => [encode(thunk(), { full, global, onPromise })]) ?? [UNAVAILABLE],
     );
     counters.take();
-    counters.begin(mutant, settings.fuel, logComparisons);
+    counters.begin(mutant, settings.fuel, isTraced);
     return values.map(([value]) => value);
   }
 
@@ -89,7 +91,7 @@ class Run {
     for (const pair of counters.comparisons()) {
       this.report.compared.push(Array.from(pair, (side) => encode(side, { full: false, global })));
     }
-    counters.begin(this.program.mutant, settings.fuel, this.program.logComparisons);
+    counters.begin(this.program.mutant, settings.fuel, this.program.isTraced);
   }
 
   /** @param {(() => unknown)[]} thunks */
@@ -113,6 +115,8 @@ class Run {
 
   close() {
     this.isOver = true;
+    this.evaluator.counters.onEntry = null;
+    Object.assign(this.report, this.tracer.report());
     this.collect(this.reachedAction ? 'actionSites' : 'setUpSites');
   }
 
@@ -171,7 +175,8 @@ class Evaluator {
     const trace = watch.begin();
     timers.begin(program.isAsync);
     counters.take();
-    counters.begin(program.mutant, this.settings.fuel, program.logComparisons);
+    counters.begin(program.mutant, this.settings.fuel, program.isTraced);
+    if (program.isTraced) counters.onEntry = (/** @type {number} */ site, /** @type {object} */ params) => run.tracer.enter(site, params);
     start();
     // A turn of the event loop also brings out the rejections that nothing handles.
     await (program.isAsync ? timers.wait(() => run.isOver || trace.stopped !== null) : turn());

@@ -44,7 +44,7 @@ function wrap(owner, name, around) {
 class Trace {
   /** @type {Set<string>} */
   env = new Set();
-  /** `home`, `clock`, `random`, `removal` and `pending`. @type {Set<string>} */
+  /** `home`, `clock`, `random`, `removal`, `pending` and `console.METHOD`. @type {Set<string>} */
   touched = new Set();
   /** Whether each path existed. @type {Map<string, boolean>} */
   paths = new Map();
@@ -81,7 +81,11 @@ class Watch {
     this.watchRandom(global, settings.seeded);
     this.watchFiles();
     for (const owner of new Set([global.process, process])) this.guardProcess(owner);
-    for (const name of PRINTERS) wrap(global.console, name, (call) => (this.trace ? undefined : call()));
+    for (const name of PRINTERS) {
+      wrap(global.console, name, (call) =>
+        this.trace ? this.trace.note(this.trace.touched, `console.${name}`, calledByOwnCode) : call(),
+      );
+    }
     syncBuiltinESMExports();
   }
 

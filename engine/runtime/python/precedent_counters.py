@@ -11,6 +11,7 @@ import sys
 from collections import defaultdict
 from collections.abc import AsyncIterable, Callable, Iterable, Iterator
 from itertools import islice
+from types import FrameType
 from typing import Any
 
 _MAX_PAIRS = 64
@@ -43,6 +44,8 @@ class _Switch:
 
 
 exhausted = False
+# Told of each call, with its frame.
+on_entry: Callable[[int, FrameType], None] | None = None
 
 # Reading a site records it, and is true only for the mutant that is on. That costs no call of a Python function.
 hits: defaultdict[int, Any] = defaultdict(bool)
@@ -205,6 +208,8 @@ def enter(site: int) -> None:
     _fuel -= 1
     if _fuel < 0:
         spend()
+    if on_entry:
+        on_entry(site, sys._getframe(1))
 
 
 def turns(iterable: Iterable[Any], site: int) -> Iterator[Any]:

@@ -22,6 +22,7 @@ from typing import Any
 import precedent_counters as counters
 import pytest
 from precedent_encode import UNAVAILABLE, UNREAD, attempt, class_name, encode
+from precedent_tracer import Tracer
 from precedent_watch import PROGRAM, Watch
 
 Json = dict[str, Any]
@@ -145,7 +146,7 @@ class Run:
 
     def refuel(self, log_comparisons: bool) -> None:
         counters.take()
-        counters.begin(self.program["mutant"], self.fuel, log_comparisons and self.program["logComparisons"])
+        counters.begin(self.program["mutant"], self.fuel, log_comparisons and self.program["isTraced"])
 
     def collect(self, key: str) -> None:
         self.report[key] = list(counters.take())
@@ -208,6 +209,8 @@ def evaluate(program: Json, scope: Json, watch: Watch, fuel: int) -> Json:
             trace.stopped = trace.stopped or f"it left an error unhandled: {describe_error(failure.exc_value)}"
 
         threading.excepthook = blame
+        tracer = scope["_precedent_tracer"] = Tracer()
+        counters.on_entry = tracer.enter if program["isTraced"] else None
         if program["isAsync"]:
             attempt(asyncio.run, run.execute())
         else:
@@ -215,7 +218,8 @@ def evaluate(program: Json, scope: Json, watch: Watch, fuel: int) -> Json:
         if threading.active_count() > threads:
             trace.touched.add("pending")
         watch.end()
+    counters.on_entry = None
     counters.begin(-1, sys.maxsize, False)
     if not run.is_over:
         trace.stopped = trace.stopped or "it broke off"
-    return {**trace.report(), **run.report}
+    return {**trace.report(), **tracer.report(), **run.report}

@@ -123,7 +123,7 @@ impl Draft {
 }
 
 /// Collects the steps that must run before a new expression, under names that are free in a draft.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Builder {
     pub steps: Vec<Step>,
     /// The draft's steps that run before ours, whose variables and values may be used again.

@@ -1,5 +1,7 @@
 //! Turns drafts into programs, and runs them on a probe.
 
+use std::panic::resume_unwind;
+use std::thread::ScopedJoinHandle;
 use std::time::Instant;
 
 use itertools::Itertools;
@@ -14,15 +16,19 @@ use crate::runner::{Observation, Outcome, Probe, Program};
 /// Programs that share one import of the module, where nothing asks for fewer.
 pub const BATCH: usize = 100;
 
+/// A share of fewer programs is not worth a fresh import.
+const MIN_SHARE: usize = 12;
+
 pub struct Lab {
-    probe: Probe,
+    /// They are alike, and take the batches in turn.
+    probes: Vec<Probe>,
     deadline: Instant,
     pub programs: usize,
 }
 
 impl Lab {
-    pub fn new(probe: Probe, deadline: Instant) -> Self {
-        Self { probe, deadline, programs: 0 }
+    pub fn new(probes: Vec<Probe>, deadline: Instant) -> Self {
+        Self { probes, deadline, programs: 0 }
     }
 
     /// The budget has struck, so only the work that a sound file needs may go on.
@@ -31,11 +37,16 @@ impl Lab {
     }
 
     pub fn ready(&mut self) -> Result<Observation> {
-        self.probe.ready()
+        self.probes[0].ready()
+    }
+
+    pub fn width(&self) -> usize {
+        self.probes.len()
     }
 
     pub fn run(&mut self, programs: &[Program]) -> Result<Vec<Observation>> {
-        self.run_slices(&programs.chunks(BATCH).collect_vec())
+        let batches = programs.len().div_ceil(BATCH).next_multiple_of(self.width()).max(1);
+        self.run_slices(&programs.chunks(programs.len().div_ceil(batches).max(MIN_SHARE)).collect_vec())
     }
 
     /// Each program on freshly imported modules.
@@ -51,7 +62,21 @@ impl Lab {
     fn run_slices(&mut self, batches: &[&[Program]]) -> Result<Vec<Observation>> {
         let batches = batches.iter().copied().filter(|batch| !batch.is_empty()).collect_vec();
         self.programs += batches.iter().map(|batch| batch.len()).sum::<usize>();
-        if batches.is_empty() { Ok(Vec::new()) } else { self.probe.run(&batches) }
+        let width = self.width();
+        let shares: Vec<Result<_>> = std::thread::scope(|scope| {
+            let threads = self.probes.iter_mut().enumerate().take(batches.len()).map(|(first, probe)| {
+                let share = batches.iter().copied().skip(first).step_by(width).collect_vec();
+                scope.spawn(move || probe.run(&share))
+            });
+            let finish = |thread: ScopedJoinHandle<_>| thread.join().unwrap_or_else(|panic| resume_unwind(panic));
+            threads.collect_vec().into_iter().map(finish).collect()
+        });
+        let mut shares: Vec<_> = shares.into_iter().map_ok(Vec::into_iter).try_collect()?;
+        let mut seen = Vec::new();
+        for (at, batch) in batches.iter().enumerate() {
+            seen.extend(shares[at % width].by_ref().take(batch.len()));
+        }
+        Ok(seen)
     }
 }
 

@@ -13,7 +13,7 @@ use precedent_corpus::workspace::Role;
 use super::gate::gate;
 use super::lab::Lab;
 use super::observe::{Arena, Observer, Writer};
-use super::propose::{Proposer, Types, by_nearness, subjects};
+use super::propose::{Proposer, Types, by_nearness, catches, subjects};
 use super::scene::Scene;
 use super::search::Search;
 use super::targets::Target;
@@ -25,6 +25,8 @@ use crate::runner::{Shadow, Surroundings};
 use crate::{Error, Event, Progress, Result};
 
 const PATTERNS_PER_SUBJECT: usize = 5;
+/// On the instrumented copy. The number is the same on every machine, so that the tests are too.
+const PROBES: usize = 2;
 const GATE_VARIANT: u32 = 2;
 /// More hash seeds, for a module whose results may follow the order of a set.
 const HASH_VARIANTS: [u32; 2] = [3, 4];
@@ -72,17 +74,22 @@ pub fn test_module(
         sites: instrumented.sites,
         plain: Printer::plain(module.language),
         has_hash_order: builds_sets(&syntax),
+        catches: catches(&syntax),
         module,
     };
 
     // The runners start while the drafts are prepared.
     let subject = link::import(scene, "subject", &scene.module_ref(path), &Item::Whole);
+    let probe = |shadow: &Shadow, surroundings: &Surroundings| {
+        scene.runner.probe(shadow, &scene.test_file, &subject, surroundings)
+    };
     let start = |shadow: &Shadow, surroundings: &Surroundings| {
-        scene.runner.probe(shadow, &scene.test_file, &subject, surroundings).map(|probe| Lab::new(probe, deadline))
+        Ok::<_, Error>(Lab::new(vec![probe(shadow, surroundings)?], deadline))
     };
     let elsewhere = |variant| Surroundings { variant, decoys: decoys(scene) };
-    let counted = scene.runner.shadow(&[(path, &instrumented.text)])?;
-    let mut lab = start(&counted, &Surroundings::default())?;
+    let counted: Vec<_> = (0..PROBES).map(|_| scene.runner.shadow(&[(path, &instrumented.text)])).try_collect()?;
+    let mut lab =
+        Lab::new(counted.iter().map(|shadow| probe(shadow, &Surroundings::default())).try_collect()?, deadline);
     let variants = std::iter::once(1).chain(HASH_VARIANTS.into_iter().filter(|_| scene.has_hash_order)).collect_vec();
     let untouched: Vec<_> = variants.iter().map(|_| scene.runner.shadow(&[])).try_collect()?;
     let others: Vec<_> =
@@ -123,7 +130,8 @@ pub fn test_module(
         }
         labs.push(lab);
     }
-    let private = [counted.scratch().into_string(), sources.workspace.root.to_string()];
+    let scratch = counted.iter().map(|shadow| shadow.scratch().into_string());
+    let private = scratch.chain([sources.workspace.root.to_string()]).collect_vec();
     let mut observer = Observer::new(Writer { scene, types: &types, private: &private }, labs);
     let mut arena = Arena::new(&mut search, &mut observer);
     arena.attack()?;

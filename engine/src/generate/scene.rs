@@ -13,6 +13,7 @@ use precedent_corpus::mine::{Style, Suite};
 use precedent_corpus::source::{Definition, Function, Module, Sources};
 use precedent_corpus::workspace::Framework;
 
+use super::propose::Catch;
 use crate::instrument::{Site, SiteId, SiteKind};
 use crate::runner::Runner;
 use crate::settings::Settings;
@@ -31,6 +32,7 @@ pub struct Scene<'a> {
     pub plain: Printer,
     /// The module builds Python sets, whose order changes from one process to the next.
     pub has_hash_order: bool,
+    pub catches: Vec<Catch>,
 }
 
 impl Scene<'_> {
@@ -71,6 +73,11 @@ impl Scene<'_> {
     pub fn function_at(&self, line: u32) -> Option<(Option<&str>, &Function)> {
         let around = self.functions().filter(|(_, function)| function.lines.contains(&line));
         around.min_by_key(|(_, function)| function.lines.end() - function.lines.start())
+    }
+
+    /// The site at which a function begins, as opposed to the closures in it.
+    pub fn entry_of(&self, function: &Function) -> Option<SiteId> {
+        self.site_ids(|site| site.kind == SiteKind::Entry && function.lines.contains(&site.line)).first().copied()
     }
 
     pub fn any_within(&self, sites: &[SiteId], lines: &RangeInclusive<u32>) -> bool {

@@ -222,7 +222,20 @@ fn group(scene: &Scene, subjects: &[Subject], trial: &Trial, duty: &[SiteId]) ->
             .map(|(_, (_, line))| line)
     };
     let line = own.or_else(busiest).unwrap_or(0);
+    // A closure that the subject returned, or a method that its class inherits.
+    let member = trial.draft.steps.last().and_then(|action| match action.exprs()[0].unawaited() {
+        Expr::Call(callee, _) => match &**callee {
+            Expr::Member(object, name) if object.as_var().is_some() => Some(name),
+            _ => None,
+        },
+        _ => None,
+    });
     match (trial.draft.subject.map(|subject| &subjects[subject]), scene.function_at(line)) {
+        (Some(subject), _) if member.is_some_and(|name| *name != subject.function.name) => {
+            let class = subject.class.as_ref().map_or_else(|| subject.name(), |class| class.name.clone());
+            let line = subject.class.as_ref().map_or(line, |class| *class.lines.end());
+            Group { line, class: Some(class), name: member.cloned().unwrap_or_default() }
+        }
         (Some(subject), _) if subject.class.is_none() => Group { line, class: None, name: subject.name() },
         (Some(subject), _) => Group {
             line,

@@ -26,7 +26,7 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::workspace::{Framework, Package, Workspace};
 pub use probe::Probe;
-pub use protocol::{Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch};
+pub use protocol::{Call, Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch, asking};
 pub use value::{ClassName, Instance, MapKind, Value};
 
 use self::layout::Layout;

@@ -1,6 +1,7 @@
 //! What the engine asks of a probe, and what it hears back.
 
 use camino::Utf8PathBuf;
+use precedent_corpus::Language;
 use precedent_corpus::case::Item;
 
 use super::{ClassName, Value};
@@ -24,8 +25,13 @@ pub struct Program {
     pub detail: Detail,
     /// Switched on for the steps and the expressions alike.
     pub mutant: Option<SiteId>,
-    /// Report what the instrumented code compared.
-    pub log_comparisons: bool,
+    /// Report what the instrumented code compared, was called with, and asked of the objects that `asking` wraps.
+    pub is_traced: bool,
+}
+
+/// The function by which a traced program wraps an object: it takes a number and the object.
+pub fn asking(language: Language) -> &'static str {
+    if language == Language::Python { "_precedent_tracer.asking" } else { "__run.tracer.asking" }
 }
 
 /// One name of a program, as the test file would import it.
@@ -59,6 +65,10 @@ pub struct Observation {
     pub before: Vec<Value>,
     pub after: Vec<Value>,
     pub compared: Vec<Compared>,
+    /// The first calls of each of the module's functions.
+    pub calls: Vec<Call>,
+    /// The members that a wrapped object lacked, by its number, in the order of their first use.
+    pub asked: Vec<(usize, String)>,
     /// What it did that an unconfined test must not. Such a program is never kept.
     pub effects: Vec<Effect>,
     pub touched: Vec<Touch>,
@@ -96,6 +106,13 @@ pub struct Compared {
     pub right: Value,
 }
 
+/// A function's entry, with its parameters as they stood then. A destructured one gives its parts.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    pub site: SiteId,
+    pub params: Vec<(String, Value)>,
+}
+
 /// Something outside its arguments on which the program's outcome may depend.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Touch {
@@ -107,6 +124,8 @@ pub enum Touch {
     ForeignPath(Utf8PathBuf),
     /// It asked for a file or a folder to be removed or moved.
     Removal,
+    /// The workspace's code called this method of the console: `error` or `warn`.
+    Console(&'static str),
     Clock,
     Random,
     /// It left a timer or a thread running.

@@ -15,11 +15,11 @@ macro_rules! embed {
 
 const JAVASCRIPT: &[(&str, &str)] = embed!("javascript":
     "channel.cjs", "counters.js", "encode.cjs", "evaluate.cjs", "jest.cjs", "mark.cjs", "mocha.cjs", "modules.cjs",
-    "origin.cjs", "preload.cjs", "probe.cjs", "reimport.mjs", "restore.cjs", "timers.cjs", "watch.cjs",
+    "origin.cjs", "preload.cjs", "probe.cjs", "reimport.mjs", "restore.cjs", "timers.cjs", "tracer.cjs", "watch.cjs",
 );
 const PYTHON: &[(&str, &str)] = embed!("python":
     "precedent_counters.py", "precedent_encode.py", "precedent_evaluate.py", "precedent_probe.py",
-    "precedent_pytest.py", "precedent_watch.py",
+    "precedent_pytest.py", "precedent_tracer.py", "precedent_watch.py",
 );
 
 pub(super) fn install(language: Language, folder: &Utf8Path, cache: &Utf8Path) -> io::Result<()> {

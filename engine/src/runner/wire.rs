@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::launch::Launch;
 use super::{
-    ClassName, Compared, Detail, Import, Instance, MapKind, Observation, Outcome, Program, Thrown, Touch, Value,
+    Call, ClassName, Compared, Detail, Import, Instance, MapKind, Observation, Outcome, Program, Thrown, Touch, Value,
 };
 use crate::instrument::SiteId;
 use crate::sandbox::Effect;
@@ -36,7 +36,7 @@ pub(super) fn batch(programs: &[&Program]) -> Vec<u8> {
             "after": program.after,
             "full": program.detail == Detail::Full,
             "mutant": program.mutant.map_or(-1, i64::from),
-            "logComparisons": program.log_comparisons,
+            "isTraced": program.is_traced,
         })
     };
     format!("{}\n", programs.iter().map(describe).collect::<Json>()).into_bytes()
@@ -90,6 +90,9 @@ pub(super) struct Report {
     before: Vec<Json>,
     after: Vec<Json>,
     compared: Vec<(Json, Json)>,
+    /// A site, and its parameters' names and values.
+    calls: Vec<(SiteId, Vec<(String, Json)>)>,
+    asked: Vec<(usize, String)>,
     env: Vec<String>,
     touched: Vec<String>,
     /// The paths that it looked for, and whether each existed.
@@ -122,8 +125,14 @@ impl Report {
         };
         let compare =
             |(left, right): &(Json, Json)| Compared { left: decoder.value(left), right: decoder.value(right) };
+        let call = |(site, params): (SiteId, Vec<(String, Json)>)| Call {
+            site,
+            params: params.into_iter().map(|(name, value)| (name, decoder.value(&value))).collect(),
+        };
         Observation {
             outcome,
+            calls: self.calls.into_iter().map(call).collect(),
+            asked: self.asked,
             sites: self.set_up_sites.iter().chain(&self.action_sites).copied().sorted().dedup().collect(),
             action_sites: self.action_sites.into_iter().sorted().collect(),
             before: self.before.iter().map(|value| decoder.value(value)).collect(),
@@ -138,6 +147,8 @@ impl Report {
         let named = self.touched.iter().filter_map(|name| match name.as_str() {
             "home" => Some(Touch::Home),
             "removal" => Some(Touch::Removal),
+            "console.error" => Some(Touch::Console("error")),
+            "console.warn" => Some(Touch::Console("warn")),
             "clock" => Some(Touch::Clock),
             "random" => Some(Touch::Random),
             "pending" => Some(Touch::Pending),

@@ -62,7 +62,8 @@ impl Layer {
             let line = 1 + before.filter(|&byte| byte == b'\n').count();
             let content = text.lines().nth(line - 1).unwrap_or_default();
             // Only the key, as a value may be a secret.
-            let key = content.split_once('=').map(|(key, _)| format!(", which sets {},", key.trim())).unwrap_or_default();
+            let key =
+                content.split_once('=').map(|(key, _)| format!(", which sets {},", key.trim())).unwrap_or_default();
             format!("line {line}{key} is not valid TOML ({}); fix that line", error.message().trim())
         })?;
         let mut layer = Self::default();

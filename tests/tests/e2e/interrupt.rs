@@ -24,7 +24,10 @@ fn within(seconds: u64, mut done: impl FnMut() -> bool) -> bool {
 fn ctrl_c_leaves_nothing_behind(stack: Stack) {
     let (project, source) = stack.project_with_clamp();
     // The import stalls, so the signal comes mid-run, and the runner will not end in time by itself.
-    let stall = stack.pick("await new Promise((wake) => setTimeout(wake, 60_000));\n", "import threading\nthreading.Event().wait(60)\n");
+    let stall = stack.pick(
+        "await new Promise((wake) => setTimeout(wake, 60_000));\n",
+        "import threading\nthreading.Event().wait(60)\n",
+    );
     project.write(&source, format!("{stall}{}", stack.clamp()));
     let before = project.snapshot();
 

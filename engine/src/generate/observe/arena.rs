@@ -18,6 +18,8 @@ const LONE_RUNS: usize = 250;
 /// For each trial, the mutants that it is to meet.
 pub(super) type Bouts = BTreeMap<usize, Vec<SiteId>>;
 
+type Bout = (usize, Vec<SiteId>, Program);
+
 pub struct Arena<'s, 'a> {
     pub search: &'s mut Search<'a>,
     pub observer: &'s mut Observer<'a>,
@@ -29,6 +31,8 @@ pub struct Arena<'s, 'a> {
     /// The archive's entries that have been examined, each with the trial that it gave.
     pub(super) examined: HashMap<usize, Option<usize>>,
     pub(super) met: HashSet<(SiteId, usize)>,
+    /// The ways through the code around a mutant on which it has been tried.
+    pub(super) ways: HashSet<(SiteId, u64)>,
     pub(super) killed: HashSet<SiteId>,
     lone_runs: usize,
 }
@@ -43,6 +47,7 @@ impl<'s, 'a> Arena<'s, 'a> {
             useful: BTreeSet::new(),
             examined: HashMap::new(),
             met: HashSet::new(),
+            ways: HashSet::new(),
             killed: HashSet::new(),
             lone_runs: LONE_RUNS,
         }
@@ -74,42 +79,55 @@ impl<'s, 'a> Arena<'s, 'a> {
         let scene = self.scene();
         bouts.iter_mut().for_each(|(at, mutants)| mutants.retain(|mutant| self.met.insert((*mutant, *at))));
         let mut bouts: VecDeque<_> = bouts.into_iter().filter(|(_, mutants)| !mutants.is_empty()).collect();
+        let mut doubtful = Vec::new();
         while !bouts.is_empty() && !self.search.lab.is_late() {
-            let (mut plain, mut runs) = (Vec::new(), Vec::new());
-            for (at, mutants) in &bouts {
-                if runs.len() >= BATCH {
-                    break;
-                }
-                let program = self.trials[*at].program(scene, self.trials[*at].all_facts());
-                runs.extend(
-                    mutants.iter().copied().map(Some).chain([None]).map(|mutant| Program { mutant, ..program.clone() }),
-                );
-                plain.push(program);
-            }
-            let mut observations = self.search.lab.run_batches(&[runs])?.into_iter().flatten();
-            for program in &plain {
-                let Some((at, mutants)) = bouts.pop_front() else { break };
-                let seen = observations.by_ref().take(mutants.len() + 1).collect_vec();
-                let trial = &self.trials[at];
-                let is_clean = trial.failing(scene, trial.all_facts(), program, &seen[mutants.len()]) == Some(0);
-                for (mutant, seen) in mutants.into_iter().zip(&seen) {
-                    let was_cached = matches!(seen.outcome, Outcome::Completed | Outcome::Threw { .. })
-                        && seen.sites.binary_search(&mutant).is_err();
-                    if is_clean && !was_cached {
-                        self.score(at, mutant, program, seen);
-                    } else if self.lone_runs > 0 {
-                        self.lone_runs -= 1;
-                        let alone =
-                            self.search.lab.run_alone(&[Program { mutant: Some(mutant), ..program.clone() }])?;
-                        self.score(at, mutant, program, &alone[0]);
+            let width = self.search.lab.width();
+            let share = bouts.iter().map(|(_, mutants)| mutants.len() + 1).sum::<usize>().div_ceil(width).min(BATCH);
+            let (cards, batches): (Vec<_>, Vec<_>) = (0..width).map(|_| self.next_batch(&mut bouts, share)).unzip();
+            for (card, observations) in cards.into_iter().zip(self.search.lab.run_batches(&batches)?) {
+                let (mut card, mut observations) = (card.into_iter(), observations.into_iter());
+                for (at, mutants, program) in card.by_ref() {
+                    let seen = observations.by_ref().take(mutants.len() + 1).collect_vec();
+                    let trial = &self.trials[at];
+                    let is_clean = trial.failing(scene, trial.all_facts(), &program, &seen[mutants.len()]) == Some(0);
+                    for (mutant, seen) in mutants.into_iter().zip(&seen) {
+                        let was_cached = matches!(seen.outcome, Outcome::Completed | Outcome::Threw { .. })
+                            && seen.sites.binary_search(&mutant).is_err();
+                        if is_clean && !was_cached {
+                            self.score(at, mutant, &program, seen);
+                        } else {
+                            doubtful.push((at, Program { mutant: Some(mutant), ..program.clone() }));
+                        }
+                    }
+                    if !is_clean {
+                        break;
                     }
                 }
-                if !is_clean {
-                    break;
-                }
+                card.rev().for_each(|(at, mutants, _)| bouts.push_front((at, mutants)));
             }
         }
+        doubtful.truncate(self.lone_runs);
+        self.lone_runs -= doubtful.len();
+        let (trials, programs): (Vec<_>, Vec<_>) = doubtful.into_iter().unzip();
+        for ((at, program), seen) in trials.into_iter().zip(&programs).zip(self.search.lab.run_alone(&programs)?) {
+            program.mutant.into_iter().for_each(|mutant| self.score(at, mutant, program, &seen));
+        }
         Ok(())
+    }
+
+    /// Takes bouts until they make `size` runs. Gives each with its plain program, and the runs.
+    fn next_batch(&self, bouts: &mut VecDeque<(usize, Vec<SiteId>)>, size: usize) -> (Vec<Bout>, Vec<Program>) {
+        let (mut card, mut runs) = (Vec::new(), Vec::new());
+        while runs.len() < size
+            && let Some((at, mutants)) = bouts.pop_front()
+        {
+            let program = self.trials[at].program(self.scene(), self.trials[at].all_facts());
+            runs.extend(
+                mutants.iter().copied().map(Some).chain([None]).map(|mutant| Program { mutant, ..program.clone() }),
+            );
+            card.push((at, mutants, program));
+        }
+        (card, runs)
     }
 
     fn score(&mut self, at: usize, mutant: SiteId, program: &Program, seen: &Observation) {

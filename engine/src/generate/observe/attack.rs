@@ -5,15 +5,18 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::arena::{Arena, Bouts};
-use super::{Role, Trial};
+use super::Role;
 use crate::Result;
 use crate::generate::draft::Origin;
+use crate::generate::search::fingerprint;
 use crate::instrument::SiteId;
 
 /// Times that the search goes back for the survivors.
 const ROUNDS: usize = 4;
 /// How many trials each survivor meets in each wave of a round.
 const WAVES: [usize; 3] = [1, 2, 5];
+/// The lines above and below a mutant whose branches bear on it.
+const AROUND: u32 = 2;
 const NEW_TRIALS_PER_ROUND: usize = 120;
 /// Mutants on which a pattern's assertion may prove itself.
 const AUDITION: usize = 8;
@@ -109,9 +112,17 @@ impl Arena<'_, '_> {
         let mut indices = Vec::new();
         let (mut sites, mut drafts) = (Vec::new(), Vec::new());
         for (at, site) in aims.enumerate() {
-            let (archive, rng) = (&self.search.archive, &mut self.search.proposer.rng);
+            let archive = &self.search.archive;
             let is_untried = |index: &usize| !self.examined.contains_key(index) && !indices.contains(index);
             let untried = archive.reaching[site as usize].iter().copied().filter(is_untried).collect_vec();
+            let is_new_way = |index: &usize| !self.ways.contains(&self.way(site, &archive.entries[*index].all_sites));
+            let on_new_way =
+                untried.iter().copied().filter(is_new_way).min_by_key(|&index| archive.entries[index].cost);
+            if let Some(index) = on_new_way.filter(|_| at < survivors.len()) {
+                indices.push(index);
+                continue;
+            }
+            let rng = &mut self.search.proposer.rng;
             let drawn =
                 (0..3).filter_map(|_| rng.choice(&untried).copied()).min_by_key(|&index| archive.entries[index].cost);
             match drawn.filter(|_| rng.u32(..5) < 2) {
@@ -131,29 +142,35 @@ impl Arena<'_, '_> {
         self.enlist(&indices).map(drop)
     }
 
+    /// Stands for the branches that a run takes around a mutant. One that survives on one way may die on another.
+    fn way(&self, mutant: SiteId, sites: &[SiteId]) -> (SiteId, u64) {
+        let (scene, line) = (self.scene(), self.scene().site(mutant).line);
+        let is_around = |site: &&SiteId| !scene.is_mutant(**site) && scene.site(**site).line.abs_diff(line) <= AROUND;
+        (mutant, fingerprint(sites.iter().filter(is_around).collect_vec()))
+    }
+
     fn fight(&mut self) -> Result<()> {
         for count in WAVES {
             let mut bouts = Bouts::new();
             for mutant in self.survivors() {
-                let is_open =
-                    |(at, trial): &(usize, &Trial)| trial.reaches(mutant) && !self.met.contains(&(mutant, *at));
+                let is_open = |at: &usize| self.trials[*at].reaches(mutant) && !self.met.contains(&(mutant, *at));
+                let open = (0..self.trials.len())
+                    .filter(is_open)
+                    .map(|at| (at, self.way(mutant, &self.trials[at].sites)))
+                    .collect_vec();
                 let rng = &mut self.search.proposer.rng;
-                let rank = |(at, trial): (usize, &Trial)| {
+                let rank = |(at, way): (usize, _)| {
+                    let trial = &self.trials[at];
                     // A fault in a call that changes state shows only in a later call.
-                    let is_set_up = !trial.acts_on(mutant) && (count < WAVES[2] || rng.bool());
-                    (
-                        (
-                            is_set_up,
-                            !self.useful.contains(&at),
-                            trial.error.is_some() && count > 1,
-                            rng.u32(..trial.cost.max(1)),
-                        ),
-                        at,
-                    )
+                    let is_set_up = !trial.acts_on(mutant) && (count == 1 || rng.bool());
+                    let is_mute = !trial.says_much() || (trial.error.is_some() && count > 1);
+                    ((is_mute, is_set_up, !self.useful.contains(&at), rng.u32(..trial.cost.max(1))), at, way)
                 };
-                for (_, at) in self.trials.iter().enumerate().filter(is_open).map(rank).k_smallest(count) {
-                    bouts.entry(at).or_default().push(mutant);
+                let (mut new, mut known) = (Vec::new(), Vec::new());
+                for (_, at, way) in open.into_iter().map(rank).sorted() {
+                    if new.len() < count && self.ways.insert(way) { new.push(at) } else { known.push(at) }
                 }
+                new.into_iter().chain(known).take(count).for_each(|at| bouts.entry(at).or_default().push(mutant));
             }
             self.run_bouts(bouts)?;
         }

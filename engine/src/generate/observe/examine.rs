@@ -24,7 +24,7 @@ impl Observer<'_> {
             let mut named = name_arguments(scene, types, &mut draft);
             unshadow(scene, &mut draft);
             named.retain(|name| draft.value_of(name).is_some());
-            let sights = sights(scene, types, &draft, &entry.held);
+            let sights = sights(scene, types, &draft, &entry.held, &entry.sites);
             let before = sights.iter().filter(|sight| sight.is_state).map(|sight| sight.expr.clone()).collect_vec();
             let after = sights.iter().map(|sight| sight.expr.clone()).collect_vec();
             let program =

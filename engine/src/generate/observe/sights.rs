@@ -9,6 +9,7 @@ use super::fact::{Expected, Fact, Role};
 use crate::generate::draft::{Builder, Draft, Look, Origin, awaits, code};
 use crate::generate::propose::{Held, Types, components, is_spy, slots};
 use crate::generate::scene::{Scene, fixture};
+use crate::instrument::SiteId;
 use crate::runner::Value;
 
 /// The first words of methods that only read.
@@ -53,7 +54,7 @@ pub fn name_arguments(scene: &Scene, types: &Types, draft: &mut Draft) -> Vec<St
     names
 }
 
-pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held) -> Vec<Sight> {
+pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &[SiteId]) -> Vec<Sight> {
     let sight = |expr, is_state, role, cost| Sight { expr, is_state, role, cost, check: None };
     let is_pattern = matches!(draft.origin, Origin::Pattern { .. });
     let result = draft.result().map(Expr::var);
@@ -102,8 +103,30 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held) -> Vec<S
         let (role, cost) =
             if is_result { (Role::Result, 0) } else { (Role::Change, if action.uses(name) { 6 } else { 24 }) };
         sights.push(sight(variable.clone(), !is_result, role, cost));
+        // What a function made is read through its methods, not by their names.
+        if matches!(seen, Some(Value::Map { entries, .. }) if !is_result && entries.iter().all(|(_, value)| matches!(value, Value::Function { .. })))
+        {
+            sights.pop();
+        }
         let readers = seen.map(|seen| readers(scene, types, &variable, seen, action)).unwrap_or_default();
         sights.extend(readers.into_iter().map(|reader| sight(reader, !is_result, role, cost + 12)));
+    }
+    let entered = scene.functions().filter(|(_, function)| scene.any_within(sites, &function.lines));
+    for call in entered.flat_map(|(_, function)| &function.calls).filter(|_| scene.is_python()).unique() {
+        match call.rsplit_once('.') {
+            Some(("warnings", "warn")) => {
+                sights.push(sight(
+                    code("[str(warning.message) for warning in §]", [fixture("recwarn")]),
+                    true,
+                    Role::Change,
+                    20,
+                ));
+            }
+            Some((logger, "warning" | "error" | "exception" | "critical")) if logger.to_lowercase().contains("log") => {
+                sights.push(sight(fixture("caplog").member("messages"), true, Role::Change, 20));
+            }
+            _ => {}
+        }
     }
     let folder = fixture("tmp_path");
     if draft.steps.iter().flat_map(Step::exprs).any(|expr| expr.any(&|expr| *expr == folder)) {

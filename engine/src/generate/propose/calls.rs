@@ -69,6 +69,9 @@ impl Proposer<'_> {
     }
 
     pub(super) fn arguments(&mut self, builder: &mut Builder, params: &[Param], depth: usize) -> Vec<Arg> {
+        if let Some(given) = self.given_arguments(builder, params) {
+            return given;
+        }
         let optional = params.iter().filter(|param| param.optional).count().max(1) as u32;
         let odds = if depth > 1 || self.is_calm { 15 / optional } else { (120 / optional).min(50) };
         let (mut args, mut has_skipped) = (Vec::new(), false);

@@ -27,7 +27,9 @@ impl Proposer<'_> {
         let mut changes = Vec::new();
         for slot in slots::inputs(&draft.steps) {
             let value = slot.get(&draft.steps);
-            let replacements = pairs.iter().flat_map(|(own, other)| replacements(value, own, other)).unique();
+            let recounted = pairs.iter().flat_map(|(own, other)| recounted(value, own, other, &self.focus));
+            let replacements =
+                pairs.iter().flat_map(|(own, other)| replacements(value, own, other)).chain(recounted).unique();
             changes.extend(replacements.filter(|other| other != value).map(|other| (slot.clone(), other)));
         }
         self.rng.shuffle(&mut changes);
@@ -81,6 +83,22 @@ fn replacements(input: &Expr, own: &Value, other: &Value) -> Vec<Expr> {
         }
         _ => Vec::new(),
     }
+}
+
+/// Where the code may have counted a separator or the parts between, the text with as many parts as it wanted.
+fn recounted(input: &Expr, own: &Value, other: &Value, constants: &[Expr]) -> Vec<Expr> {
+    let (Expr::Text(input), Value::Int(own), Value::Int(other @ 0..=MAX_LENGTH)) = (input, own, other) else {
+        return Vec::new();
+    };
+    let with_parts = |constant: &Expr| {
+        let Expr::Text(mark) = constant else { return None };
+        let count = (mark.len() == 1 && !mark.contains(char::is_alphanumeric)).then(|| input.matches(mark).count())?;
+        let more = usize::try_from(other - own).ok().filter(|_| [count, count + 1].contains(&(*own as usize)))?;
+        let end = input.rfind('.').filter(|_| mark != ".").unwrap_or(input.len());
+        let head = if end == 0 { "a" } else { &input[..end] };
+        Some(Expr::Text(format!("{head}{}{}", format!("{mark}1").repeat(more), &input[end..])))
+    };
+    constants.iter().filter_map(with_parts).collect()
 }
 
 fn replace_tokens(input: &str, own: &str, other: &str) -> Vec<Expr> {

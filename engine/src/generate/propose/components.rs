@@ -30,10 +30,10 @@ impl Proposer<'_> {
     }
 
     pub(super) fn render(&mut self, builder: &mut Builder, component: &Expr, function: &Function) -> Option<()> {
-        let props = function
-            .params
-            .first()
-            .map(|props| self.argument(builder, &Want { name: "props".into(), ..Want::of(props) }, 0));
+        let given = self.given_arguments(builder, &function.params).and_then(|args| args.into_iter().next());
+        let props = given.map(|arg| arg.value).or_else(|| {
+            Some(self.argument(builder, &Want { name: "props".into(), ..Want::of(function.params.first()?) }, 0))
+        });
         let create = external("react", "React", Item::Default).member("createElement");
         let element = create.call(std::iter::once(component.clone()).chain(props));
         builder.bind("container", named(LIBRARY, "render").call([element]).member("container"));

@@ -38,7 +38,8 @@ pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
                 return Control::Impossible;
             }
             Touch::Env(name) if is_ambient(name) || sets_variable(draft, name) => {}
-            Touch::Env(name) => added.extend(set_variable(scene, name, None)),
+            Touch::Env(name) => added.push(set_variable(scene, name, None)),
+            Touch::Console(method) => added.extend(silence(scene, draft, method)),
             Touch::Pending if uses_fake_timers(&draft.steps) => {}
             Touch::Pending if matches!(scene.framework(), Framework::Mocha | Framework::Pytest) => {
                 match fake_timers(scene) {
@@ -57,6 +58,20 @@ pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
     Control::Needed(Box::new(draft))
 }
 
+/// A spy on the console keeps the test quiet, and lets it assert what was said.
+fn silence(scene: &Scene, draft: &Draft, method: &str) -> Option<Step> {
+    let args = [Expr::global("console"), Expr::text(method)];
+    let name = scene.spell(&format!("console {method}"));
+    let library = mocking_library(scene).filter(|_| draft.value_of(&name).is_none())?;
+    Some(Step::bind(
+        name,
+        match scene.framework() {
+            Framework::Mocha => library.member("stub").call(args),
+            _ => library.member("spyOn").call(args).member("mockImplementation").call([code("() => {}", [])]),
+        },
+    ))
+}
+
 pub fn is_ambient(variable: &str) -> bool {
     plausible::has(AMBIENT, variable)
 }
@@ -72,16 +87,21 @@ fn calls_method(steps: &[Step], holds: impl Fn(&str, &[Arg]) -> bool) -> bool {
 }
 
 fn sets_variable(draft: &Draft, name: &str) -> bool {
+    let is_assigned = |step: &Step| matches!(step, Step::Assign { target, .. } if *target == process_variable(name));
     let name = Expr::text(name);
-    calls_method(&draft.steps, |method, args| {
-        plausible::has("setenv delenv stubEnv", method) && args.first().is_some_and(|arg| arg.value == name)
-    })
+    draft.steps.iter().any(is_assigned)
+        || calls_method(&draft.steps, |method, args| {
+            plausible::has("setenv delenv stubEnv", method) && args.first().is_some_and(|arg| arg.value == name)
+        })
 }
 
-/// `None` where the framework has no way that undoes itself. What depends on the variable then goes unasserted.
-fn set_variable(scene: &Scene, name: &str, value: Option<Expr>) -> Option<Step> {
-    let name = Expr::text(name);
-    Some(Step::Do(match (scene.framework(), value) {
+pub fn process_variable(name: &str) -> Expr {
+    Expr::global("process").member("env").member(name)
+}
+
+fn set_variable(scene: &Scene, variable: &str, value: Option<Expr>) -> Step {
+    let name = Expr::text(variable);
+    Step::Do(match (scene.framework(), value) {
         (Framework::Pytest, Some(value)) => fixture("monkeypatch").member("setenv").call([name, value]),
         (Framework::Pytest, None) => {
             let quietly = Arg { keyword: Some("raising".into()), value: Expr::Bool(false) };
@@ -90,8 +110,10 @@ fn set_variable(scene: &Scene, name: &str, value: Option<Expr>) -> Option<Step> 
         (Framework::Vitest, value) => {
             Expr::global("vi").member("stubEnv").call([name, value.unwrap_or(Expr::text(""))])
         }
-        _ => return None,
-    }))
+        (_, value) => {
+            return Step::Assign { target: process_variable(variable), value: value.unwrap_or(Expr::text("")) };
+        }
+    })
 }
 
 pub fn uses_fake_timers(steps: &[Step]) -> bool {
@@ -130,7 +152,7 @@ impl Proposer<'_> {
         let mut builder = Builder::before(draft, 0);
         let want = Want { name: name.clone(), ty: Type::Text, ..Want::default() };
         let value = self.scratch_path(&mut builder, &want, true).unwrap_or_else(|| Expr::Text(self.text(&want)));
-        builder.steps.push(set_variable(self.scene, name, Some(value))?);
+        builder.steps.push(set_variable(self.scene, name, Some(value)));
         let is_about_it = |step: &Step| sets_variable(&Draft { steps: vec![step.clone()], ..Draft::default() }, name);
         draft.steps.retain(|step| !is_about_it(step));
         builder.insert(draft);

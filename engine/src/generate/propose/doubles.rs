@@ -46,13 +46,45 @@ impl Proposer<'_> {
                 args.into_iter().collect(),
             );
         }
+        // The code may hang handlers on it, or call its spies.
+        let result = result.map(|value| match value {
+            Expr::Map(_)
+                if value.any(&|expr| is_spy(expr) || expr.is_function())
+                    && !(want.is_declared && self.scene.is_typescript()) =>
+            {
+                builder.bind(&self.scene.spell(&product(&want.name)), value)
+            }
+            value => value,
+        });
         let body = if is_async { Some(result.unwrap_or(Expr::Undefined)) } else { result };
         match (body.map(|body| lambda(&[], body)), spy_maker(self.scene)) {
-            (Some(function), _) if depth > 1 || self.chance(25) => function,
+            (Some(function), _) if depth > 2 || self.chance(15) => function,
             (function, Some(spy)) => spy.call(function),
             (function, None) => function.unwrap_or_else(|| code("() => {}", [])),
         }
     }
+}
+
+/// The double with `result` as what it returns, if it returns nothing or only a scalar now.
+pub fn give_result(scene: &Scene, double: &Expr, result: Expr) -> Option<Expr> {
+    if double.any(&|expr| matches!(expr, Expr::Map(_) | Expr::New(..))) || double.children().len() > 2 {
+        return None;
+    }
+    let function = || Expr::Lambda { params: Vec::new(), body: Box::new(result.clone()), is_async: false };
+    Some(match double {
+        Expr::Call(maker, _) if scene.is_python() => {
+            Expr::Call(maker.clone(), vec![Arg { keyword: Some("return_value".into()), value: result }])
+        }
+        Expr::Call(..) => spy_maker(scene)?.call([function()]),
+        _ => function(),
+    })
+}
+
+/// What a function of this name gives: `store` for `createStore` or `storeFactory`.
+pub fn product(name: &str) -> String {
+    let mut parts = precedent_corpus::mine::words(name);
+    parts.retain(|word| !super::plausible::has("create make get build new factory open load fetch parse to", word));
+    if parts.is_empty() { "value".into() } else { parts.join(" ") }
 }
 
 fn parameter_name(params: &[Param], at: usize) -> String {

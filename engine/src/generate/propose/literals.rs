@@ -49,6 +49,9 @@ impl Proposer<'_> {
         let from = self.rng.usize(..=donor.len());
         let spaced = format!(" {word} ");
         match self.rng.u32(..100) {
+            0..5 if at < parts.len() => {
+                parts[at] = self.rng.choice(["1", "a", "A", "_", "1.0", " ", "!"]).unwrap_or_default()
+            }
             0..16 if at < parts.len() => parts[at] = &word,
             0..24 => parts.insert(at, &word),
             24..34 => parts.insert(at, &spaced),

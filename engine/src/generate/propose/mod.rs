@@ -1,12 +1,17 @@
 //! Proposes drafts: from the retrieved patterns, from the team's own calls, from types, and by varying what worked.
 
+mod asked;
 mod calls;
 mod compared;
 pub mod components;
 mod control;
 mod doubles;
+mod harvest;
+mod held;
 mod literals;
+mod neighbours;
 mod objects;
+mod patches;
 mod patterns;
 mod plausible;
 mod pools;
@@ -22,11 +27,13 @@ mod vary;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+pub use asked::with_asking;
 pub use calls::adapt;
-pub use control::{Control, controlled, is_ambient};
-pub use doubles::{is_spy, spied_argument, spies_in};
+pub use control::{Control, controlled, is_ambient, process_variable};
+pub use doubles::{is_spy, product, spied_argument, spies_in};
 use fastrand::Rng;
 pub use literals::tokens;
+pub use patches::{Catch, catches};
 use pools::Pools;
 use precedent_corpus::case::{Expr, Recipe};
 use precedent_corpus::mine::Suite;
@@ -55,13 +62,28 @@ pub struct Proposer<'a> {
     focuses: HashMap<u32, Rc<[Expr]>>,
     /// Give only ordinary values: no empty ones, no missing ones, no failing callbacks.
     pub is_calm: bool,
+    /// The lines of the `try` statements in the functions that the draft being varied enters.
+    pub open_handlers: Vec<u32>,
+    /// The subject and the parameters of the call that is being harvested.
+    given: Option<(usize, Vec<(String, Value)>)>,
 }
 
 impl<'a> Proposer<'a> {
     pub fn new(scene: &'a Scene<'a>, subjects: &'a [Subject], types: &'a Types<'a>, suites: &[&'a Suite]) -> Self {
         let mut rng = Rng::with_seed(scene.settings.seed);
         let pools = Pools::new(scene, suites.iter().copied(), &mut rng);
-        Self { scene, subjects, types, pools, rng, focus: Rc::default(), focuses: HashMap::new(), is_calm: false }
+        Self {
+            scene,
+            subjects,
+            types,
+            pools,
+            rng,
+            focus: Rc::default(),
+            focuses: HashMap::new(),
+            is_calm: false,
+            open_handlers: Vec::new(),
+            given: None,
+        }
     }
 
     /// Makes the constants of the function around `line` the likeliest values.

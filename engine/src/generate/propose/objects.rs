@@ -44,7 +44,7 @@ impl Proposer<'_> {
                 builder.guess(1);
                 let keyword =
                     |(key, value)| Arg { keyword: if let Expr::Text(key) = key { Some(key) } else { None }, value };
-                Expr::Call(Box::new(named("types", "SimpleNamespace")), entries.into_iter().map(keyword).collect())
+                super::asked::namespace(entries.into_iter().map(keyword).collect())
             }
             record => record,
         }

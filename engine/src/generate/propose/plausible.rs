@@ -21,6 +21,7 @@ const TEXTS: [(&str, &[&str]); 13] = [
 ];
 const ANY_TEXT: &[&str] = &["alpha", "beta", "Hello World", "a"];
 
+pub const STATUSES: [i64; 5] = [200, 400, 401, 404, 500];
 pub const NUMBERS: [i64; 10] = [2, 3, 5, 1, 10, 4, 7, 12, 100, 42];
 
 pub fn texts(name: &str) -> &'static [&'static str] {
@@ -41,13 +42,13 @@ pub fn type_of(name: &str) -> Option<Type> {
         }
         () if has("is has should allow enable enabled use force strict verbose skip", first) => Type::Bool,
         () if has(
-            "count size length index idx n i num number limit offset width height depth level version timeout",
+            "count size length index idx n i num number limit offset width height depth level version timeout status",
             last,
         ) =>
         {
             Type::Int
         }
-        () if has("options opts config settings context kwargs params", last) => {
+        () if has("options opts config settings context kwargs params event", last) => {
             Type::Dict(Box::new(Type::Text), Box::default())
         }
         () if last == "name" || TEXTS.iter().any(|(names, _)| has(names, last)) => Type::Text,

@@ -11,11 +11,12 @@ use precedent_corpus::source::Function;
 
 use super::regex;
 use crate::generate::scene::Scene;
-use crate::runner::Instance;
+use crate::runner::{Instance, Value};
 
 const MAX_CONSTANT_TEXT: usize = 60;
 const MAX_RECIPE_STEPS: usize = 8;
 const RECIPES_PER_CLASS: usize = 24;
+const TRACED_PER_NAME: usize = 12;
 const CALL_DEPTH: usize = 3;
 
 #[derive(Default)]
@@ -26,6 +27,8 @@ pub struct Pools<'a> {
     made: IndexMap<String, Vec<Recipe>>,
     /// The public fields that each of those classes was seen to have.
     made_fields: HashMap<String, BTreeSet<String>>,
+    /// What the module's parameters were seen to take when other code called it, by their names.
+    traced: HashMap<String, Vec<Value>>,
     /// Every constant of the module, and every value that it was seen to compare.
     pub constants: IndexSet<Expr>,
     /// The strings of the drafts that reached new code.
@@ -61,6 +64,18 @@ impl<'a> Pools<'a> {
 
     pub fn made(&self, class: &str) -> &[Recipe] {
         self.made.get(class).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn traced(&self, name: &str) -> &[Value] {
+        self.traced.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Tells whether the value is new.
+    pub fn note_traced(&mut self, name: &str, value: &Value) -> bool {
+        let values = self.traced.entry(name.into()).or_default();
+        let is_new = values.len() < TRACED_PER_NAME && *value != Value::Undefined && !values.contains(value);
+        values.extend(is_new.then(|| value.clone()));
+        is_new
     }
 
     pub fn made_classes(&self) -> impl Iterator<Item = &str> {

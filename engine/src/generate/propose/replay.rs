@@ -87,6 +87,15 @@ impl Proposer<'_> {
         opening
     }
 
+    /// After a change to the steps, another subject's call may have become the action.
+    pub(super) fn settle_subject(&self, draft: &mut Draft) {
+        let called = draft.steps.last().and_then(|action| self.subject_called(action));
+        let name = |subject: Option<usize>| subject.map(|subject| &self.subjects[subject].function.name);
+        if called.is_some() && name(called) != name(draft.subject) {
+            draft.subject = called;
+        }
+    }
+
     /// The outermost subject that a step calls by its name.
     pub fn subject_called(&self, step: &Step) -> Option<usize> {
         let mut found = None;

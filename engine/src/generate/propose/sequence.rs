@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step, ValueKind};
-use precedent_corpus::source::{Class, FunctionKind, Param, Passing, Type};
+use precedent_corpus::source::Type;
 
-use super::doubles::{block_function, spied_argument};
+use super::doubles::block_function;
 use super::types::Want;
-use super::{Held, Proposer, slots};
+use super::{Access, Held, Proposer, slots};
 use crate::generate::draft::{Builder, Draft, awaits, code, has_call};
 use crate::runner::Value;
 
@@ -17,103 +17,25 @@ impl Proposer<'_> {
         let (end, subject) = (draft.steps.len(), self.rng.choice(0..self.subjects.len()));
         let earlier = self.rng.usize(..end).max(self.rng.usize(..end));
         match self.rng.u32(..100) {
-            0..30 => self.use_held(draft, held, end),
-            30..48 => self.use_held(draft, held, earlier),
-            48..60 => self.add_call(draft, subject?, end),
-            60..66 => self.add_call(draft, subject?, earlier),
-            66..74 => (earlier + 1 < end).then(|| drop(draft.steps.remove(earlier))),
-            74..81 => self.repeat(draft, earlier),
-            81..85 => self.repeat_in_loop(draft, earlier),
-            85..93 => self.fire_event(draft).or_else(|| self.nest(draft)),
-            _ => self.fire_event(draft).or_else(|| self.assign_field(draft, held, earlier)),
+            0..26 => self.use_held(draft, held, end),
+            26..42 => self.use_held(draft, held, earlier),
+            42..52 => self.add_call(draft, subject?, end),
+            52..57 => self.add_call(draft, subject?, earlier),
+            57..62 => (earlier + 1 < end).then(|| drop(draft.steps.remove(earlier))),
+            62..78 => self.repeat(draft, earlier),
+            78..81 => self.repeat_in_loop(draft, earlier),
+            81..87 => self.fire_event(draft).or_else(|| self.enclose(draft, earlier)),
+            87..94 => self.fire_event(draft).or_else(|| self.nest(draft)),
+            _ => self
+                .fire_event(draft)
+                .or_else(|| self.dispatch_event(draft))
+                .or_else(|| self.assign_field(draft, held, earlier)),
         }
     }
 
-    /// Calls a method of an object that the draft holds, or a function that it was handed.
     fn use_held(&mut self, draft: &mut Draft, held: &Held, at: usize) -> Option<()> {
-        let is_bound = |expr: &Expr| {
-            !expr.any(&|expr| matches!(expr, Expr::Var(name) if draft.steps[..at].iter().all(|step| step.bound_name() != Some(name))))
-        };
-        let is_ours = |expr: &Expr| matches!(expr, Expr::Var(name) if draft.value_of(name).is_some_and(|value| value.kind() != ValueKind::Recipe));
-        let mut callees = Vec::new();
-        for (expr, value) in held.iter().filter(|(expr, _)| is_bound(expr) && !is_ours(expr)) {
-            match value {
-                Value::Instance(_) | Value::Function { .. } => callees.push((expr.clone(), value)),
-                Value::Map { entries, .. } => {
-                    callees.extend(entries.iter().filter_map(|(key, member)| match (key, member) {
-                        (Value::Text(name), Value::Function { .. })
-                            if !self.scene.is_python() && !name.starts_with('_') =>
-                        {
-                            Some((expr.clone().member(name), member))
-                        }
-                        _ => None,
-                    }))
-                }
-                Value::Spy { calls, .. } => {
-                    let args = calls
-                        .iter()
-                        .enumerate()
-                        .flat_map(|(call, args)| args.iter().enumerate().map(move |arg| (call, arg)));
-                    let functions = args.filter(|(_, (_, arg))| matches!(arg, Value::Function { .. }));
-                    callees
-                        .extend(functions.map(|(call, (at, arg))| (spied_argument(self.scene, expr, call, at), arg)));
-                }
-                _ => {}
-            }
-        }
-        let (expr, value) = self.rng.choice(callees)?;
-        let mut builder = Builder::before(draft, at);
-        let mut subject = draft.subject;
-        match value {
-            Value::Instance(instance) => {
-                let names = std::iter::once(&instance.class.name).chain(&instance.bases);
-                let class = self.class_of(&expr, draft, names)?;
-                let methods =
-                    class.methods.iter().filter(|method| method.is_public && method.kind != FunctionKind::Static);
-                let method = self.rng.choice(methods.collect_vec())?;
-                subject = self
-                    .subjects
-                    .iter()
-                    .position(|subject| subject.function.name == method.name && subject.function.lines == method.lines);
-                self.use_member(&mut builder, &expr, method)?;
-            }
-            Value::Function { arity } => {
-                let unnamed = Param {
-                    name: String::new(),
-                    declared: Type::Unknown,
-                    used_as: Type::Unknown,
-                    default: None,
-                    optional: false,
-                    passing: Passing::Position,
-                };
-                let params = self.types.signature(&expr, &draft.steps).map(|signature| signature.params);
-                let args = self.arguments(
-                    &mut builder,
-                    &params.unwrap_or_else(|| vec![Param { name: "value".into(), ..unnamed }; *arity]),
-                    0,
-                );
-                builder.bind("result", Expr::Call(Box::new(expr), args));
-            }
-            _ => return None,
-        }
-        if at == draft.steps.len() {
-            draft.subject = subject;
-        }
-        builder.insert(draft);
-        Some(())
-    }
-
-    /// The class of a held object, by its name at run time or else by the draft's types.
-    fn class_of<'n>(
-        &self,
-        object: &Expr,
-        draft: &Draft,
-        mut names: impl Iterator<Item = &'n String>,
-    ) -> Option<std::sync::Arc<Class>> {
-        names.find_map(|name| self.types.classes.get(name)).map(|(_, class)| class.clone()).or_else(|| {
-            let Type::Instance(definition) = self.types.of_expr(object, &draft.steps) else { return None };
-            self.scene.sources.class(&definition)
-        })
+        let callable = self.rng.choice(self.callables(draft, held, at))?;
+        self.use_callable(draft, &callable, at)
     }
 
     fn assign_field(&mut self, draft: &mut Draft, held: &Held, at: usize) -> Option<()> {
@@ -137,13 +59,54 @@ impl Proposer<'_> {
         Some(())
     }
 
-    /// Makes one of the calls again, at the end or right after it.
+    /// Makes one of the calls again, often with one input changed.
     fn repeat(&mut self, draft: &mut Draft, at: usize) -> Option<()> {
         let call = call_of(&draft.steps[at])?.clone();
         let is_last = at + 1 == draft.steps.len();
-        let mut builder = Builder::before(draft, if is_last { at } else { self.rng.usize(at + 1..draft.steps.len()) });
+        let copy = if is_last { at } else { self.rng.usize(at + 1..draft.steps.len()) };
+        let mut builder = Builder::before(draft, copy);
         builder.bind("result", call);
         builder.insert(draft);
+        let mut inputs = slots::inputs(&draft.steps);
+        inputs.retain(|slot| slot.step == copy);
+        if let Some(slot) = self.rng.choice(inputs).filter(|_| self.chance(70)) {
+            self.tweak_at(draft, &slot);
+        }
+        Some(())
+    }
+
+    /// Puts the calls from `at` on into the callback of a subject that takes one.
+    fn enclose(&mut self, draft: &mut Draft, at: usize) -> Option<()> {
+        let takes_callback = |subject: &&super::Subject| match (&subject.access, &subject.function.params[..]) {
+            (Access::Call(_), [only]) => matches!(self.types.expand(&Want::of(only).ty), Type::Function { .. }),
+            _ => false,
+        };
+        let subject = self.rng.choice(self.subjects.iter().filter(takes_callback).collect_vec())?;
+        let (Access::Call(callee), false) = (&subject.access, self.scene.is_python()) else { return None };
+        let end = if self.chance(50) { draft.steps.len() } else { at + 1 };
+        let mut calls: Vec<_> =
+            draft.steps.drain(at..end).map(|step| call_of(&step).cloned()).collect::<Option<_>>()?;
+        let is_async = subject.function.is_async;
+        if !is_async && calls.iter().any(awaits) {
+            return None;
+        }
+        if self.chance(25) {
+            calls.push(code("throw §", [Expr::global("Error").construct([Expr::text("boom")])]));
+        }
+        let call = callee.clone().call([block_function(self.scene, is_async, calls)]);
+        let mut builder = Builder::before(draft, at);
+        builder.bind("result", if is_async { call.awaited() } else { call });
+        builder.insert(draft);
+        Some(())
+    }
+
+    /// Fires an event that the module may listen for on the window or the document.
+    fn dispatch_event(&mut self, draft: &mut Draft) -> Option<()> {
+        let calls = self.scene.functions().flat_map(|(_, function)| &function.calls);
+        let targets = calls.filter_map(|call| call.strip_suffix(".addEventListener"));
+        let target = self.rng.choice(targets.filter(|target| ["window", "document"].contains(target)).collect_vec())?;
+        let event = Expr::global("Event").construct([self.constant(ValueKind::Text)?]);
+        draft.steps.push(Step::Do(Expr::global(target).member("dispatchEvent").call([event])));
         Some(())
     }
 

@@ -8,8 +8,18 @@ use super::types::{Types, Want, fields};
 use crate::generate::draft::Draft;
 
 /// Methods whose arguments set the test up, and are no inputs.
-const SETTING_UP: [&str; 8] =
-    ["delenv", "useFakeTimers", "querySelectorAll", "spyOn", "patch", "setattr", "mkdir", "chdir"];
+const SETTING_UP: [&str; 10] = [
+    "delenv",
+    "useFakeTimers",
+    "querySelectorAll",
+    "spyOn",
+    "stub",
+    "mockImplementation",
+    "patch",
+    "setattr",
+    "mkdir",
+    "chdir",
+];
 
 #[derive(Debug, Clone)]
 pub struct Slot {
@@ -159,27 +169,35 @@ impl Types<'_> {
         if want.name.is_empty() { Want { name: name.into(), ..want } } else { want }
     }
 
+    pub fn want_of_member(&self, outer: &Want, name: &str) -> Want {
+        let own = self.part_of(outer, |ty| Some(fields(&ty).iter().find(|field| field.name == name)?.ty.clone()));
+        let any = || self.part_of(outer, |ty| if let Type::Dict(_, value) = ty { Some(*value) } else { None });
+        part(outer, own.or_else(any), name)
+    }
+
+    pub fn want_of_item(&self, outer: &Want, at: usize) -> Want {
+        let item = self.part_of(outer, |ty| match ty {
+            Type::List(item) | Type::Set(item) => Some(*item),
+            Type::Tuple(types) => types.get(at).cloned(),
+            _ => None,
+        });
+        part(outer, item, &outer.item(&Type::Unknown).name)
+    }
+
+    fn part_of(&self, outer: &Want, pick: impl Fn(Type) -> Option<Type>) -> Option<Type> {
+        self.options(&outer.ty).into_iter().chain(self.options(&outer.usage)).find_map(pick)
+    }
+
     fn want_of_child(&self, steps: &[Step], parent: &Expr, at: usize, outer: Want) -> Want {
-        let options = || self.options(&outer.ty).into_iter().chain(self.options(&outer.usage));
-        let part = |ty: Option<Type>, name: &str| Want {
-            is_declared: outer.is_declared && ty.is_some(),
-            ..outer.part(name, &ty.unwrap_or_default())
+        let member = |name: &str| self.want_of_member(&outer, name);
+        let returned = || {
+            let result =
+                self.part_of(&outer, |ty| if let Type::Function { returns, .. } = ty { Some(*returns) } else { None });
+            part(&outer, result, "value")
         };
-        let member = |name: &str| {
-            let own = options()
-                .find_map(|ty| fields(&ty).iter().find(|field| field.name == name).map(|field| field.ty.clone()));
-            part(
-                own.or_else(|| {
-                    options().find_map(|ty| if let Type::Dict(_, value) = ty { Some(*value) } else { None })
-                }),
-                name,
-            )
-        };
-        let returned =
-            || options().find_map(|ty| if let Type::Function { returns, .. } = ty { Some(*returns) } else { None });
         match parent {
             Expr::Call(_, args) if at > 0 && is_spy(parent) => {
-                if args[at - 1].keyword.as_deref() == Some("return_value") { part(returned(), "value") } else { outer }
+                if args[at - 1].keyword.as_deref() == Some("return_value") { returned() } else { outer }
             }
             Expr::Call(callee, args)
                 if at == 2 && matches!(&**callee, Expr::Member(_, method) if method == "createElement") =>
@@ -195,17 +213,15 @@ impl Types<'_> {
                 Expr::Text(key) => member(key),
                 _ => member("value"),
             },
-            Expr::Seq(..) => {
-                let item = options().find_map(|ty| match ty {
-                    Type::List(item) | Type::Set(item) => Some(*item),
-                    Type::Tuple(types) => types.get(at).cloned(),
-                    _ => None,
-                });
-                part(item, &outer.item(&Type::Unknown).name)
-            }
-            Expr::Lambda { is_async, .. } => part(returned().filter(|_| !is_async), "value"),
+            Expr::Seq(..) => self.want_of_item(&outer, at),
+            Expr::Lambda { is_async: true, .. } => part(&outer, None, "value"),
+            Expr::Lambda { .. } => returned(),
             _ if !std::ptr::eq(parent.untyped(), parent) => outer,
             _ => Want::default(),
         }
     }
+}
+
+fn part(outer: &Want, ty: Option<Type>, name: &str) -> Want {
+    Want { is_declared: outer.is_declared && ty.is_some(), ..outer.part(name, &ty.unwrap_or_default()) }
 }

@@ -6,7 +6,7 @@ use precedent_corpus::source::Type;
 
 use super::pools::pick_early;
 use super::types::{Want, type_name};
-use super::{Proposer, RESULTS, plausible};
+use super::{Proposer, RESULTS, plausible, slots};
 use crate::generate::draft::{Builder, code, value_of};
 
 /// Below this, objects have only what they must and collections are empty.
@@ -23,7 +23,10 @@ impl Proposer<'_> {
             builder.guess(2);
             return self.nothing();
         }
-        let found = self.used_before(builder, want, depth).or_else(|| self.of_the_team(builder, want, depth));
+        let found = self
+            .used_before(builder, want, depth)
+            .or_else(|| if depth == 0 && self.chance(35) { self.traced(builder, want, depth) } else { None })
+            .or_else(|| self.of_the_team(builder, want, depth));
         found.unwrap_or_else(|| self.built(builder, want, depth))
     }
 
@@ -33,7 +36,13 @@ impl Proposer<'_> {
 
     /// An argument of an earlier step: to remove what was added, one must name it again.
     fn used_before(&mut self, builder: &Builder, want: &Want, depth: usize) -> Option<Expr> {
-        if depth > 1 || builder.all_steps().next().is_none() || !self.chance(40) {
+        if depth > 1 || builder.all_steps().next().is_none() {
+            return None;
+        }
+        if let Some(namesake) = self.chance(60).then(|| self.namesake(builder, want)).flatten() {
+            return Some(namesake);
+        }
+        if !self.chance(30) {
             return None;
         }
         let mut used = Vec::new();
@@ -49,6 +58,15 @@ impl Proposer<'_> {
             value.is_some_and(|value| value.kind() != ValueKind::Recipe && self.types.fits(value, &want.ty))
         });
         self.rng.choice(used)
+    }
+
+    /// The text or the number that an earlier parameter or field of the same name was given.
+    fn namesake(&mut self, builder: &Builder, want: &Want) -> Option<Expr> {
+        let steps = builder.all_steps().cloned().collect_vec();
+        let scalars = slots::find(&steps, &|expr, is_input| is_input && matches!(expr, Expr::Text(_) | Expr::Int(_)));
+        let named = scalars.iter().filter(|slot| self.types.want(&steps, slot).name == want.name);
+        let fitting = named.map(|slot| slot.get(&steps)).filter(|value| self.types.fits(value, &want.ty));
+        self.rng.choice(fitting.collect_vec()).cloned()
     }
 
     fn of_the_team(&mut self, builder: &mut Builder, want: &Want, depth: usize) -> Option<Expr> {
@@ -89,7 +107,7 @@ impl Proposer<'_> {
         !(self.is_calm && is_odd) && self.types.fits(value, &want.ty)
     }
 
-    fn built(&mut self, builder: &mut Builder, want: &Want, depth: usize) -> Expr {
+    pub(super) fn built(&mut self, builder: &mut Builder, want: &Want, depth: usize) -> Expr {
         let (absent, present): (Vec<_>, Vec<_>) =
             self.types.options(&want.ty).into_iter().partition(|ty| matches!(ty, Type::Null | Type::Undefined));
         let is_absent = present.is_empty() || (!absent.is_empty() && (depth > SHALLOW || self.dares(15)));
@@ -102,6 +120,9 @@ impl Proposer<'_> {
             Type::Null => Expr::Null,
             Type::Undefined => self.nothing(),
             Type::Bool => Expr::Bool(self.rng.bool()),
+            Type::Int | Type::Number if want.name.to_lowercase().contains("status") && self.chance(70) => {
+                Expr::Int(self.rng.choice(plausible::STATUSES).unwrap_or_default())
+            }
             Type::Int => self.number(false),
             Type::Number => self.number(true),
             Type::BigInt => Expr::BigInt(self.rng.u32(..20).to_string()),
@@ -154,6 +175,9 @@ impl Proposer<'_> {
             return self.built(builder, &guess(want.usage.clone()), depth);
         }
         if depth < SHALLOW {
+            if let Some(made) = self.chance(70).then(|| self.produced(builder, &want.name)).flatten() {
+                return made;
+            }
             if let Some(class) = self.class_called(&want.name).filter(|_| self.chance(75))
                 && let Some(instance) = self.instance(builder, &class, depth)
             {
@@ -177,9 +201,48 @@ impl Proposer<'_> {
             92..94 if !self.scene.is_python() => {
                 Type::External(self.rng.choice(["Date", "Map", "Error"]).unwrap_or_default().into())
             }
+            94..97 => return self.oddity(),
             _ => return self.anything_made(builder).unwrap_or_else(|| self.number(false)),
         };
         self.of_type(builder, &guess(ty.clone()), &ty, depth)
+    }
+
+    /// The result of the subject that returns the type after which a parameter is named.
+    fn produced(&mut self, builder: &mut Builder, name: &str) -> Option<Expr> {
+        let wanted = heck::ToUpperCamelCase::to_upper_camel_case(name);
+        let subject = self.subjects.iter().find(|subject| type_name(&subject.function.returns) == Some(&wanted))?;
+        let is_its = |recipe: &&Recipe| {
+            recipe.steps.iter().any(|step| step.exprs()[0].root().last_name() == Some(&subject.function.name))
+        };
+        Some(builder.adopt(self.rng.choice(self.pools.made(RESULTS).iter().filter(is_its).collect_vec())?))
+    }
+
+    /// One of the things that code which inspects its argument tells apart.
+    fn oddity(&mut self) -> Expr {
+        let oddities: &[&str] = if self.scene.is_python() {
+            &[
+                "str",
+                "len",
+                "(1, 2)",
+                "{1, 2}",
+                "1.5",
+                "b\"a\"",
+                "\"{}\".format",
+                "lambda: None",
+                "(n for n in [1])",
+                "object()",
+            ]
+        } else {
+            &[
+                "NaN",
+                "Object.freeze({ a: 1 })",
+                "Object.freeze({ a: {} })",
+                "Object.create(null)",
+                "new Set([1])",
+                "Symbol('a')",
+            ]
+        };
+        code(self.rng.choice(oddities).unwrap_or(&""), [])
     }
 
     fn anything_made(&mut self, builder: &mut Builder) -> Option<Expr> {

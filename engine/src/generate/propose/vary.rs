@@ -30,6 +30,7 @@ impl Proposer<'_> {
                 break;
             }
         }
+        self.settle_subject(&mut draft);
         (draft.steps != parent.steps).then_some(draft)
     }
 
@@ -40,6 +41,7 @@ impl Proposer<'_> {
             52..60 => return self.change_arguments(draft),
             60..63 => return self.copy_input(draft),
             63..65 => return self.misuse(draft),
+            65..67 if self.chance(50) && self.vary_machine(draft).is_some() => Some(()),
             65..67 => return self.vary_variable(draft),
             67..70 if waits => self.drive_timers(draft),
             67..70 => self.add_file(draft),
@@ -89,7 +91,12 @@ impl Proposer<'_> {
     fn tweak_input(&mut self, draft: &mut Draft) -> Option<()> {
         let is_data =
             |expr: &Expr| !matches!(expr.kind(), ValueKind::Recipe | ValueKind::Function | ValueKind::Nothing);
-        let (slot, want) = self.pick(draft, is_data)?;
+        let (slot, _) = self.pick(draft, is_data)?;
+        self.tweak_at(draft, &slot)
+    }
+
+    pub(super) fn tweak_at(&mut self, draft: &mut Draft, slot: &Slot) -> Option<()> {
+        let want = self.types.want(&draft.steps, slot);
         let mut builder = Builder::before(draft, slot.step);
         // Spliced text seldom reads as well as the text that it came from.
         builder.strain += u32::from(slot.get(&draft.steps).kind() == ValueKind::Text && draft.strain < 2);
@@ -135,32 +142,39 @@ impl Proposer<'_> {
         let slot = self.rng.choice(calls)?;
         let (Expr::Call(callee, args) | Expr::New(callee, args)) = slot.get(&draft.steps) else { return None };
         let (params, mut changed) = (self.types.signature(callee, &draft.steps)?.params, args.clone());
-        let positional = args.iter().filter(|arg| arg.keyword.is_none()).count();
-        let mut builder = Builder::before(draft, slot.step);
-        if self.chance(25) {
-            let last = changed.pop()?;
-            let param =
-                last.keyword.map_or(params.get(changed.len()), |name| params.iter().find(|param| param.name == name));
-            if param.is_some_and(|param| !param.optional && param.passing != Passing::Rest)
-                && (self.scene.is_python() || self.scene.is_typescript())
-            {
-                return None;
-            }
-        } else {
-            let (keyword, want) = self.rng.choice(open_parameters(&params, args, positional))?;
-            let at = if keyword.is_some() { changed.len() } else { positional };
-            changed.insert(at, Arg { keyword, value: self.argument(&mut builder, &want, 0) });
+        if self.chance(75) {
+            let (keyword, want) = self.rng.choice(open_parameters(&params, args))?;
+            self.add_argument(draft, &slot, keyword, &want);
+            return Some(());
+        }
+        let last = changed.pop()?;
+        let param =
+            last.keyword.map_or(params.get(changed.len()), |name| params.iter().find(|param| param.name == name));
+        let is_required = param.is_some_and(|param| !param.optional && param.passing != Passing::Rest);
+        if is_required && (self.scene.is_python() || self.scene.is_typescript()) {
+            return None;
         }
         if let Expr::Call(_, args) | Expr::New(_, args) = slot.get_mut(&mut draft.steps) {
             *args = changed;
         }
-        builder.insert(draft);
         Some(())
+    }
+
+    pub(super) fn add_argument(&mut self, draft: &mut Draft, call: &Slot, keyword: Option<String>, want: &Want) {
+        let mut builder = Builder::before(draft, call.step);
+        let value = self.argument(&mut builder, want, 0);
+        if let Expr::Call(_, args) | Expr::New(_, args) = call.get_mut(&mut draft.steps) {
+            let at =
+                if keyword.is_some() { args.len() } else { args.iter().filter(|arg| arg.keyword.is_none()).count() };
+            args.insert(at, Arg { keyword, value });
+        }
+        builder.insert(draft);
     }
 }
 
 /// The parameters that could take one more argument, with the keyword that it needs.
-fn open_parameters(params: &[Param], args: &[Arg], positional: usize) -> Vec<(Option<String>, Want)> {
+pub fn open_parameters(params: &[Param], args: &[Arg]) -> Vec<(Option<String>, Want)> {
+    let positional = args.iter().filter(|arg| arg.keyword.is_none()).count();
     let mut open = Vec::new();
     for (at, param) in params.iter().enumerate() {
         let want = Want::of(param);

@@ -1,12 +1,13 @@
 //! Shapes a trial's steps and facts into the body of a test.
 
 use itertools::Itertools;
-use precedent_corpus::case::{Check, Expr, Step};
+use precedent_corpus::case::{Check, Expr, Piece, Step};
 
 use super::Test;
-use crate::generate::draft::{code, has_call, rename, substitute, use_counts};
+use crate::generate::draft::{code, has_call, is_reserved, rename, substitute, use_counts};
 use crate::generate::observe::{Failure, Role, Trial, is_regex_syntax, members};
-use crate::generate::scene::{Scene, whole};
+use crate::generate::propose::product;
+use crate::generate::scene::{Scene, is_identifier, whole};
 use crate::generate::select::Choice;
 
 /// A value up to this long is written where it is used.
@@ -23,6 +24,7 @@ pub fn test(scene: &Scene, trial: &Trial, choice: &Choice) -> Test {
     unbind_unused(&mut steps);
     let action = steps.iter().rposition(|step| !matches!(step, Step::Expect { .. })).filter(|_| trial.error.is_none());
     let action = action.filter(|&at| !inline_result(scene, &mut steps, at));
+    name_results(scene, &mut steps);
     renumber(&mut steps);
     let assert =
         steps.split_off(steps.iter().position(|step| matches!(step, Step::Expect { .. })).unwrap_or(steps.len()));
@@ -96,20 +98,50 @@ fn inline_result(scene: &Scene, steps: &mut Vec<Step>, at: usize) -> bool {
     inlines
 }
 
+/// Names the results of the set-up for what they hold.
+fn name_results(scene: &Scene, steps: &mut [Step]) {
+    for at in 0..steps.len() {
+        let Step::Bind { name, value, .. } = &steps[at] else { continue };
+        let Expr::Call(callee, _) = value.unawaited() else { continue };
+        let is_set_up = steps[at + 1..].iter().any(|step| {
+            step.uses(name)
+                && (!step.is_assertion()
+                    || step.exprs()[0].any(&|expr| matches!(expr, Expr::Call(callee, _) if callee.uses(name))))
+        });
+        let wanted = match callee.last_name() {
+            _ if !name.starts_with("result") || !is_set_up => continue,
+            Some("subscribe") => "unsubscribe".into(),
+            Some(function) => scene.spell(&product(function)),
+            None => continue,
+        };
+        let (name, is_taken) = (name.clone(), is_spelled(steps, &wanted) || wanted.starts_with("result"));
+        if !is_taken && is_identifier(&wanted) && !is_reserved(&wanted) {
+            rename(steps, &name, &wanted);
+        }
+    }
+}
+
+/// Whether the name stands anywhere in the steps, be it in the text of a function.
+fn is_spelled(steps: &[Step], name: &str) -> bool {
+    let spells = |expr: &Expr| match expr {
+        Expr::Symbol(symbol) => symbol.name == name,
+        Expr::Lambda { params, .. } => params.iter().any(|param| param == name),
+        Expr::Code { pieces, .. } => {
+            pieces.iter().any(|piece| matches!(piece, Piece::Text(text) if text.contains(name)))
+        }
+        _ => false,
+    };
+    steps.iter().any(|step| step.bound_name() == Some(name) || step.exprs().iter().any(|expr| expr.any(&spells)))
+}
+
 /// Closes the gaps that dropped variables left in `result`, `result2` and so on.
 fn renumber(steps: &mut [Step]) {
     for at in 0..steps.len() {
         let Some(name) = steps[at].bound_name().map(String::from) else { continue };
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_taken = |wanted: &String| {
-            let spells = |expr: &Expr| matches!(expr, Expr::Symbol(symbol) if symbol.name == *wanted);
-            steps
-                .iter()
-                .any(|step| step.bound_name() == Some(wanted) || step.exprs().iter().any(|expr| expr.any(&spells)))
-        };
         let number: usize = name[stem.len()..].parse().unwrap_or(0);
         let mut earlier = (1..number.min(20)).map(|n| if n == 1 { stem.to_owned() } else { format!("{stem}{n}") });
-        if let Some(free) = earlier.find(|wanted| !is_taken(wanted) && !crate::generate::draft::is_reserved(wanted)) {
+        if let Some(free) = earlier.find(|wanted| !is_spelled(steps, wanted) && !is_reserved(wanted)) {
             rename(steps, &name, &free);
         }
     }

@@ -6,7 +6,9 @@ use precedent_corpus::case::{Expr, Item, Step};
 use precedent_corpus::workspace::Framework;
 
 use super::{File, Test, assertion, imports, indented, jsx, printer};
+use crate::generate::draft::code;
 use crate::generate::link::{Needs, requires};
+use crate::generate::propose::process_variable;
 use crate::generate::scene::{Scene, external};
 use crate::runner::Import;
 
@@ -17,6 +19,8 @@ const UNDOING: [(&str, &str); 4] = [
     ("stubGlobal", "unstubAllGlobals"),
     ("spyOn", "restoreAllMocks"),
 ];
+
+const SAVED_VARIABLES: &str = "originalEnv";
 
 struct Layout<'a> {
     scene: &'a Scene<'a>,
@@ -52,6 +56,10 @@ pub fn file(scene: &Scene, header: &str, tests: &[Test]) -> File {
 
     let mut parts = vec![format!("// {header}\n{}", imports::javascript(&layout.printer, &needs))];
     parts.extend(needs.declarations.values().map(|text| layout.printer.step(&Step::Statement(text.clone()))));
+    if sets_variables(tests) {
+        let saved = Step::bind(SAVED_VARIABLES, code("{ ...process.env }", []));
+        parts.push(layout.printer.step(&saved));
+    }
     if !undoing.is_empty() {
         parts.push(layout.block(hook, None, false, &undoing.iter().map(|step| layout.printer.step(step)).join("\n")));
     }
@@ -107,11 +115,20 @@ fn undoing(scene: &Scene, tests: &[Test]) -> Vec<Step> {
     let undo = |library: Expr, method: &str| Step::Do(library.member(method).call([]));
     let own =
         ["vi", "jest"].into_iter().cartesian_product(UNDOING).filter(|(library, (method, _))| calls(library, method));
+    let variables = sets_variables(tests).then(|| Step::Assign {
+        target: Expr::global("process").member("env"),
+        value: code("{ ...§ }", [Expr::var(SAVED_VARIABLES)]),
+    });
     let has_sinon = ["useFakeTimers", "stub", "replace"].iter().any(|method| calls("sinon", method));
     let sinon = has_sinon.then(|| {
         undo(external("sinon", "sinon", if requires(scene) { Item::Whole } else { Item::Default }), "restore")
     });
-    own.map(|(library, (_, method))| undo(Expr::global(library), method)).chain(sinon).collect()
+    own.map(|(library, (_, method))| undo(Expr::global(library), method)).chain(sinon).chain(variables).collect()
+}
+
+fn sets_variables(tests: &[Test]) -> bool {
+    let is_variable = |step: &Step| matches!(step, Step::Assign { target: target @ Expr::Member(_, name), .. } if *target == process_variable(name));
+    tests.iter().flat_map(Test::steps).any(is_variable)
 }
 
 fn import_runner<'a>(scene: &Scene, needs: &mut Needs, names: impl Iterator<Item = &'a str>) {

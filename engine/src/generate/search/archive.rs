@@ -23,6 +23,10 @@ pub struct Entry {
     /// It failed by accident. It is no test, but a small change to it may be one.
     pub crashed: bool,
     pub raises: bool,
+    /// Stands for its error, if it failed.
+    pub error: u64,
+    /// It calls the module itself, as opposed to coming in through other code.
+    pub is_direct: bool,
     /// Its values are ordinary ones, and have not been varied.
     pub is_plain: bool,
     /// Roughly, how long it takes to read.
@@ -45,6 +49,8 @@ pub struct Archive {
     pub reaching: Vec<Vec<usize>>,
     /// For each site, the cheapest entry that reaches it; one that crashed only where there is no other.
     pub best: Vec<Option<usize>>,
+    /// For each site, whether a direct entry reaches it without a crash.
+    direct: Vec<bool>,
     paths: HashMap<u64, usize>,
 }
 
@@ -54,19 +60,34 @@ pub fn fingerprint(value: impl Hash) -> u64 {
 
 impl Archive {
     pub fn new(sites: usize) -> Self {
-        Self { entries: Vec::new(), reaching: vec![Vec::new(); sites], best: vec![None; sites], paths: HashMap::new() }
+        Self {
+            entries: Vec::new(),
+            reaching: vec![Vec::new(); sites],
+            best: vec![None; sites],
+            direct: vec![false; sites],
+            paths: HashMap::new(),
+        }
     }
 
     pub fn is_reached(&self, site: SiteId) -> bool {
         !self.reaching[site as usize].is_empty()
     }
 
-    /// Whether the entry goes where none has, or goes there for the first time without a crash.
+    pub fn is_direct(&self, site: SiteId) -> bool {
+        self.direct[site as usize]
+    }
+
+    /// Whether the entry goes where none has, or goes there for the first time without a crash, or directly.
     pub fn is_news(&self, entry: &Entry) -> bool {
-        entry
-            .sites
-            .iter()
-            .any(|&site| if entry.crashed { self.best[site as usize].is_none() } else { !self.is_reached(site) })
+        entry.sites.iter().any(|&site| {
+            if entry.crashed {
+                self.best[site as usize].is_none()
+            } else if entry.is_direct {
+                !self.is_direct(site)
+            } else {
+                !self.is_reached(site)
+            }
+        })
     }
 
     /// Gives the entry's index if it is kept, which `insist` makes sure of.
@@ -75,10 +96,11 @@ impl Archive {
         let beats =
             |site: &&SiteId| self.best[**site as usize].is_none_or(|best| rank(&entry) < rank(&self.entries[best]));
         let won: Vec<_> = entry.sites.iter().filter(beats).copied().collect();
+        let is_news = self.is_news(&entry);
         let on_path = self.paths.entry(fingerprint((&entry.sites, entry.draft.subject))).or_default();
         let adds_variety =
             *on_path < DRAFTS_PER_PATH && !entry.sites.is_empty() && self.entries.len() < ROOM_FOR_VARIETY;
-        let is_wanted = !entry.crashed && (insist || adds_variety);
+        let is_wanted = !entry.crashed && (insist || adds_variety || is_news);
         if entry.all_sites.is_empty() || (won.is_empty() && !is_wanted) {
             return None;
         }
@@ -86,7 +108,10 @@ impl Archive {
         let index = self.entries.len();
         won.into_iter().for_each(|site| self.best[site as usize] = Some(index));
         if !entry.crashed {
-            entry.sites.iter().for_each(|&site| self.reaching[site as usize].push(index));
+            for &site in &entry.sites {
+                self.reaching[site as usize].push(index);
+                self.direct[site as usize] |= entry.is_direct;
+            }
         }
         self.entries.push(entry);
         Some(index)

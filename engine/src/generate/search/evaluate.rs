@@ -18,6 +18,8 @@ const MAX_FORMS: usize = 4;
 const MAX_TEXT: usize = 1600;
 /// A subject that stops the probe this often, and more often than it works, is given up.
 const MAX_STOPS: usize = 2;
+/// Drafts with an effect of which harmless forms are sought.
+const MAX_CONTAINMENTS: usize = 80;
 
 /// How a subject's drafts have fared.
 #[derive(Debug, Clone, Default)]
@@ -97,6 +99,10 @@ impl Search<'_> {
 
     fn judge(&mut self, draft: Draft, watched: Vec<Expr>, program: &Program, seen: Observation) -> Verdict {
         if let Some(effect) = seen.effects.first() {
+            if self.containments < MAX_CONTAINMENTS && seen.sites.iter().any(|&site| !self.archive.is_reached(site)) {
+                self.containments += 1;
+                self.queue.extend(self.proposer.contain(&draft, effect).into_iter().map(|draft| (draft, true)));
+            }
             return Verdict::Useless(format!("it {effect}"));
         }
         let error = match &seen.outcome {
@@ -130,11 +136,14 @@ impl Search<'_> {
             Some(_) => {}
             None => self.proposer.learn_objects(&draft, &held),
         }
+        let is_direct =
+            draft.subject.is_some() || draft.steps.iter().any(|step| self.proposer.subject_called(step).is_some());
         let is_loose = |(_, value): &&(Expr, Value)| matches!(value, Value::Awaitable);
         let burdens = [
             (15, draft.steps.len()),
             (30, draft.strain as usize),
-            (70, usize::from(draft.subject.is_none())),
+            (40, usize::from(draft.subject.is_none())),
+            (120, usize::from(!is_direct)),
             (60, usize::from(draft.origin == Origin::Harvest { verbatim: true })),
             (15, usize::from(!matches!(draft.origin, Origin::Pattern { .. }))),
             (30, usize::from(seen.touched.contains(&Touch::Pending))),
@@ -143,6 +152,9 @@ impl Search<'_> {
         let cost =
             program.steps.iter().map(String::len).chain(burdens.map(|(weight, count)| weight * count)).sum::<usize>();
         let raises = error.is_some();
+        let opening =
+            |error: &Thrown| error.message.iter().flat_map(|message| message.chars()).take(60).collect::<String>();
+        let error = fingerprint((error.map(opening), seen.sites.len()));
         let sites = if crashed { seen.sites.clone() } else { seen.action_sites };
         Verdict::Usable(Box::new(Entry {
             draft,
@@ -152,6 +164,8 @@ impl Search<'_> {
             touched: seen.touched,
             crashed,
             raises,
+            error,
+            is_direct,
             is_plain: self.proposer.is_calm,
             cost: cost as u32,
         }))

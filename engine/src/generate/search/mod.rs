@@ -1,8 +1,10 @@
 //! Searches for drafts that reach every part of the module. Counts and a seed bound it, so that two runs agree.
 
+mod aim;
 mod archive;
 mod evaluate;
 mod shrink;
+mod trace;
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
@@ -12,23 +14,26 @@ use itertools::Itertools;
 use precedent_corpus::mine::{Pattern, Suite};
 pub use shrink::reductions;
 
-use super::draft::{Draft, Origin};
-use super::lab::{Lab, program};
+use super::draft::Draft;
+use super::lab::Lab;
 use super::propose::Proposer;
 use super::scene::Scene;
 use crate::Result;
 use crate::instrument::{SiteId, SiteKind};
 use crate::report::Finding;
-use crate::runner::{Program, Touch};
 
 const ROUND: usize = 200;
 const MAX_REPLAYS: usize = 2400;
 /// Drafts for each site that is not a mutant, within `DRAFTS`.
 const DRAFTS_PER_SITE: usize = 40;
-const DRAFTS: std::ops::RangeInclusive<usize> = 1200..=8000;
+const DRAFTS: std::ops::RangeInclusive<usize> = 2000..=6000;
+/// Drafts that are traced though they reached nothing new.
+const MAX_LEADS: usize = 400;
+const REPLAY_ROUND: usize = 80;
 const OPENINGS_PER_SITE: usize = 4;
 /// Rounds in a row without news that end the search.
-const PATIENCE: usize = 5;
+const PATIENCE: usize = 4;
+const REPLAY_PATIENCE: usize = 3;
 
 pub struct Search<'a> {
     scene: &'a Scene<'a>,
@@ -39,8 +44,14 @@ pub struct Search<'a> {
     pub records: Vec<Record>,
     pub findings: BTreeMap<(usize, String), Finding>,
     tried: HashSet<u64>,
-    /// Drafts that a comparison suggested.
-    queue: VecDeque<Draft>,
+    /// Drafts that a trace or an effect suggested, each with whether to trace it in turn.
+    queue: VecDeque<(Draft, bool)>,
+    /// The entries that reached new code, and whose neighbours are yet to be tried.
+    frontier: Vec<usize>,
+    /// The errors of the crashes that have been traced.
+    crashes: HashSet<u64>,
+    leads: usize,
+    containments: usize,
     /// How often each site made us try the opening steps of a draft.
     passed: Vec<usize>,
     /// The sites that guide the search, by line.
@@ -61,6 +72,10 @@ impl<'a> Search<'a> {
             findings: BTreeMap::new(),
             tried: HashSet::new(),
             queue: VecDeque::new(),
+            frontier: Vec::new(),
+            crashes: HashSet::new(),
+            leads: 0,
+            containments: 0,
             passed: vec![0; scene.sites.len()],
             goals,
         }
@@ -81,13 +96,16 @@ impl<'a> Search<'a> {
         let rounds = (self.goals.len() * DRAFTS_PER_SITE).clamp(*DRAFTS.start(), *DRAFTS.end()) / ROUND;
         let mut patience = PATIENCE;
         for _ in 0..rounds {
-            let missed = self.goals.iter().copied().filter(|&site| !self.archive.is_reached(site)).collect_vec();
+            let missed = self.goals.iter().copied().filter(|&site| !self.archive.is_direct(site)).collect_vec();
             if missed.is_empty() || patience == 0 || self.lab.is_late() {
                 break;
             }
-            let mut drafts = self.queue.drain(..self.queue.len().min(ROUND / 2)).collect_vec();
+            let (mut drafts, follows): (Vec<_>, Vec<_>) =
+                self.queue.drain(..self.queue.len().min(ROUND * 2 / 5)).unzip();
+            drafts.extend(self.expand(&missed, ROUND * 3 / 5 - drafts.len()));
             drafts.extend((drafts.len()..ROUND).filter_map(|_| self.towards(&missed)));
-            patience = if self.explore(drafts)? { PATIENCE } else { patience - 1 };
+            let entries = self.evaluate(drafts)?;
+            patience = if self.keep(entries, &follows, false)? { PATIENCE } else { patience - 1 };
         }
         self.shrink()
     }
@@ -95,9 +113,9 @@ impl<'a> Search<'a> {
     /// Goes on while the team's tests still reach new code.
     fn replay(&mut self, suites: &[(u8, &Suite)]) -> Result<()> {
         let drafts = self.proposer.replays(suites, MAX_REPLAYS);
-        let mut patience = 2;
-        for round in &drafts.into_iter().chunks(ROUND) {
-            patience = if self.explore(round.collect())? { 2 } else { patience - 1 };
+        let mut patience = REPLAY_PATIENCE;
+        for round in &drafts.into_iter().chunks(REPLAY_ROUND) {
+            patience = if self.explore(round.collect())? { REPLAY_PATIENCE } else { patience - 1 };
             if patience == 0 || self.lab.is_late() {
                 break;
             }
@@ -125,18 +143,19 @@ impl<'a> Search<'a> {
             }
         }
         let entries = self.evaluate(drafts)?;
-        self.keep(entries, true).map(drop)
+        self.keep(entries, &[], true).map(drop)
     }
 
     /// Tells whether any draft reached new code.
     fn explore(&mut self, drafts: Vec<Draft>) -> Result<bool> {
         let entries = self.evaluate(drafts)?;
-        self.keep(entries, false)
+        self.keep(entries, &[], false)
     }
 
-    fn keep(&mut self, entries: Vec<Option<Entry>>, insist: bool) -> Result<bool> {
-        let (mut news, mut openings) = (Vec::new(), Vec::new());
-        for entry in entries.into_iter().flatten() {
+    /// The first entries are traced even without news where `follows` says so.
+    fn keep(&mut self, entries: Vec<Option<Entry>>, follows: &[bool], insist: bool) -> Result<bool> {
+        let (mut has_news, mut traced, mut openings) = (false, Vec::new(), Vec::new());
+        for (at, entry) in entries.into_iter().enumerate().filter_map(|(at, entry)| Some((at, entry?))) {
             let is_only_set_up = |&site: &SiteId| {
                 !entry.reaches(site) && !self.archive.is_reached(site) && self.passed[site as usize] < OPENINGS_PER_SITE
             };
@@ -145,63 +164,23 @@ impl<'a> Search<'a> {
                 openings.extend((1..entry.draft.steps.len()).map(|length| self.proposer.opening(&entry.draft, length)));
             }
             let is_news = self.archive.is_news(&entry);
-            news.extend(self.archive.admit(entry, insist).filter(|_| is_news));
+            let is_lead = match entry.crashed {
+                true => {
+                    entry.is_direct
+                        && entry.sites.iter().any(|&site| !self.archive.is_direct(site))
+                        && self.crashes.insert(entry.error)
+                }
+                false => follows.get(at) == Some(&true),
+            };
+            if is_news || (is_lead && self.leads < MAX_LEADS) {
+                self.leads += usize::from(!is_news);
+                traced.push((entry.clone(), is_news));
+            }
+            has_news |= is_news;
+            let is_sound = !entry.crashed;
+            self.frontier.extend(self.archive.admit(entry, insist).filter(|_| is_news && is_sound));
         }
-        let logging = |&index: &usize| {
-            let plain = program(self.scene, &self.archive.entries[index].draft.steps, &[], &[]).unwrap_or_default();
-            Program { log_comparisons: true, ..plain }
-        };
-        let programs = news.iter().map(logging).collect_vec();
-        for (&index, seen) in news.iter().zip(self.lab.run(&programs)?) {
-            let draft = &self.archive.entries[index].draft;
-            self.proposer.learn_texts(draft);
-            self.queue.extend(self.proposer.meet_comparisons(draft, &seen.compared));
-        }
-        Ok((!openings.is_empty() && self.explore(openings)?) || !news.is_empty())
-    }
-
-    /// A variation on a draft that came close to one of the missed sites.
-    fn towards(&mut self, missed: &[SiteId]) -> Option<Draft> {
-        let line = self.scene.site(*self.proposer.rng.choice(missed)?).line;
-        let lines = self.scene.function_at(line).map_or(line..=line, |(_, function)| function.lines.clone());
-        let subject = self.proposer.subjects.iter().position(|subject| subject.function.lines == lines);
-        let is_near = |site: &&SiteId| {
-            (*lines.start()..=line).contains(&self.scene.site(**site).line)
-                && self.archive.best[**site as usize].is_some()
-        };
-        let near = self.goals.iter().rev().filter(is_near).take(3).copied().collect_vec();
-        let roll = self.proposer.rng.u32(..100);
-        if let Some(subject) = subject.filter(|_| roll < if near.is_empty() { 70 } else { 12 }) {
-            return self.call(subject);
-        }
-        let site = self.proposer.rng.choice(near).filter(|_| roll < 88).or_else(|| self.rare_site());
-        match site {
-            Some(site) => self.vary_near(site, line),
-            None => self.proposer.rng.choice(0..self.proposer.subjects.len()).and_then(|subject| self.call(subject)),
-        }
-    }
-
-    fn rare_site(&mut self) -> Option<SiteId> {
-        let drawn = (0..6).filter_map(|_| self.proposer.rng.choice(&self.goals).copied()).collect_vec();
-        drawn
-            .into_iter()
-            .filter(|&site| self.archive.best[site as usize].is_some())
-            .min_by_key(|&site| self.archive.reaching[site as usize].len())
-    }
-
-    /// A variation on one of the drafts that reach `site`, with the constants around `line`.
-    pub fn vary_near(&mut self, site: SiteId, line: u32) -> Option<Draft> {
-        let (rng, archive) = (&mut self.proposer.rng, &self.archive);
-        let drawn = (0..2)
-            .filter_map(|_| rng.choice(&archive.reaching[site as usize]).copied())
-            .min_by_key(|&index| archive.entries[index].cost);
-        let parent = &archive.entries[drawn.filter(|_| rng.u32(..10) < 7).or(archive.best[site as usize])?];
-        self.proposer.aim_at(line);
-        let waits = parent.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Pending));
-        let mut draft = self.proposer.vary(&parent.draft, &parent.held, waits)?;
-        if draft.steps.len() != parent.draft.steps.len() && matches!(draft.origin, Origin::Harvest { .. }) {
-            draft.origin = Origin::Search;
-        }
-        Some(draft)
+        self.trace(&traced)?;
+        Ok((!openings.is_empty() && self.explore(openings)?) || has_news)
     }
 }

@@ -48,7 +48,10 @@ fn terminate(rewrite: &mut Rewrite, node: Node) {
 fn function(rewrite: &mut Rewrite, node: Node) -> Option<()> {
     let body = field(node, "body")?;
     let site = rewrite.entry(node);
-    let enter = rewrite.counter(&format!("enter({site})"));
+    let names = field(node, "parameters").or(field(node, "parameter")).map(bound_names).unwrap_or_default();
+    let names = names.into_iter().map(|name| rewrite.text(name)).collect::<Vec<_>>().join(",");
+    let params = if names.is_empty() { String::new() } else { format!(",{{{names}}}") };
+    let enter = rewrite.counter(&format!("enter({site}{params})"));
     if body.kind() != "statement_block" {
         rewrite.wrap(body, format!("({enter},"), ")");
         forget_result(rewrite, body);
@@ -66,6 +69,20 @@ fn function(rewrite: &mut Rewrite, node: Node) -> Option<()> {
         rewrite.edits.open(start, format!("if({})return;", rewrite.at(mutant)));
     }
     Some(())
+}
+
+/// The names that parameters bind, without those in their types and defaults.
+fn bound_names(pattern: Node) -> Vec<Node> {
+    let inner = |name: &str| field(pattern, name).map(bound_names).unwrap_or_default();
+    match pattern.kind() {
+        "identifier" | "shorthand_property_identifier_pattern" => vec![pattern],
+        "formal_parameters" | "object_pattern" | "rest_pattern" => {
+            children(pattern).into_iter().flat_map(bound_names).collect()
+        }
+        "required_parameter" | "optional_parameter" => inner("pattern"),
+        "assignment_pattern" | "object_assignment_pattern" => inner("left"),
+        _ => Vec::new(),
+    }
 }
 
 fn emptied(rewrite: &mut Rewrite, block: Node) -> Option<SiteId> {

@@ -1,0 +1,102 @@
+//! Gives a draft's objects the members that the code asked them for.
+
+use itertools::Itertools;
+use precedent_corpus::case::{Arg, Expr, Step};
+use precedent_corpus::source::Type;
+
+use super::doubles::{give_result, is_spy};
+use super::slots::{self, Slot};
+use super::types::Want;
+use super::{Proposer, plausible};
+use crate::generate::draft::{Builder, Draft};
+use crate::generate::scene::{Scene, is_identifier, named};
+use crate::runner::asking;
+
+const MAX_ASKS: usize = 14;
+/// What libraries and the language ask of any object.
+const ROUTINE: &str = "then toJSON $$typeof nodeType tagName asymmetricMatch inspect";
+
+pub fn namespace(members: Vec<Arg>) -> Expr {
+    Expr::Call(Box::new(named("types", "SimpleNamespace")), members)
+}
+
+fn is_open(expr: &Expr) -> bool {
+    matches!(expr, Expr::Map(_))
+        || matches!(expr, Expr::Call(callee, _) if **callee == named("types", "SimpleNamespace"))
+}
+
+fn objects(steps: &[Step]) -> Vec<Slot> {
+    slots::find(steps, &|expr, is_input| is_open(expr) && (is_input || matches!(expr, Expr::Call(..))))
+}
+
+/// The steps, with each object that they spell out wrapped to report what it lacks.
+pub fn with_asking(scene: &Scene, steps: &[Step]) -> Vec<Step> {
+    let mut steps = steps.to_vec();
+    for (number, slot) in objects(&steps).into_iter().enumerate().rev() {
+        let object = slot.get_mut(&mut steps);
+        *object = Expr::verbatim(asking(scene.module.language)).call([Expr::Int(number as i64), object.clone()]);
+    }
+    steps
+}
+
+impl Proposer<'_> {
+    pub fn meet_asks(&mut self, draft: &Draft, asked: &[(usize, String)], has_crashed: bool) -> Vec<Draft> {
+        let objects = objects(&draft.steps);
+        let is_wanted = |(number, key): &&(usize, String)| {
+            *number < objects.len() && !key.starts_with("__") && !plausible::has(ROUTINE, key)
+        };
+        let asked = asked.iter().filter(is_wanted).map(|(number, key)| (&objects[*number], key)).collect_vec();
+        let mut drafts = Vec::new();
+        if has_crashed {
+            // The last thing that it missed is the likeliest cause.
+            for (slot, key) in asked.iter().rev().take(2) {
+                let guesses = [None, Some(Type::any_function()), Some(Type::Shape(Vec::new())), Some(Type::Text)];
+                drafts.extend(guesses.into_iter().filter_map(|ty| self.with_member(draft, slot, key, ty)));
+            }
+            drafts.extend(self.with_results(draft));
+            return drafts;
+        }
+        for (slot, key) in self.rng.choose_multiple(asked, MAX_ASKS) {
+            drafts.extend((0..2).filter_map(|_| self.with_member(draft, slot, key, None)));
+        }
+        drafts
+    }
+
+    fn with_member(&mut self, draft: &Draft, slot: &Slot, key: &str, guess: Option<Type>) -> Option<Draft> {
+        let outer = self.types.want(&draft.steps, slot);
+        let known = self.types.want_of_member(&outer, key);
+        if self.scene.is_typescript() && outer.is_declared && outer.ty != Type::Unknown && !known.is_declared {
+            return None;
+        }
+        let mut builder = Builder::before(draft, slot.step);
+        builder.guess(0);
+        let value = match guess.filter(|_| !known.is_declared) {
+            Some(Type::Shape(_)) if self.scene.is_python() && !matches!(slot.get(&draft.steps), Expr::Map(_)) => {
+                namespace(Vec::new())
+            }
+            Some(Type::Shape(_)) => Expr::Map(Vec::new()),
+            Some(ty) => self.value(&mut builder, &Want { ty, ..known }, 1),
+            None => self.value(&mut builder, &known, 1),
+        };
+        let mut child = draft.child();
+        match slot.get_mut(&mut child.steps) {
+            Expr::Map(entries) => entries.push((Expr::text(key), value)),
+            Expr::Call(_, args) if is_identifier(key) => args.push(Arg { keyword: Some(key.into()), value }),
+            _ => return None,
+        }
+        builder.insert(&mut child);
+        Some(child)
+    }
+
+    /// For each double that returns nothing, the draft in which it returns an object, whose members can then be asked.
+    fn with_results(&mut self, draft: &Draft) -> Vec<Draft> {
+        let doubles = slots::find(&draft.steps, &|expr, is_input| is_input && (is_spy(expr) || expr.is_function()));
+        let with_result = |slot: &Slot| {
+            let want = self.types.want(&draft.steps, slot);
+            let object = if self.scene.is_python() { namespace(Vec::new()) } else { Expr::Map(Vec::new()) };
+            let double = give_result(self.scene, slot.get(&draft.steps), object);
+            Some(slot.with(draft, double.filter(|_| !(want.is_declared && self.scene.is_typescript()))?))
+        };
+        doubles.iter().filter_map(with_result).take(4).collect()
+    }
+}

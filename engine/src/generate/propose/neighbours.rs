@@ -1,0 +1,114 @@
+//! Lists the drafts that differ from one in a single telling way, which chance would take long to find.
+
+use itertools::Itertools;
+use precedent_corpus::case::Expr;
+use precedent_corpus::source::Type;
+
+use super::slots::{self, Slot};
+use super::types::{Want, fields};
+use super::vary::open_parameters;
+use super::{Held, Proposer};
+use crate::generate::draft::{Builder, Draft};
+
+const MAX_CALLS: usize = 24;
+const MAX_CHANGES: usize = 44;
+const MAX_OPTIONS: usize = 6;
+
+impl Proposer<'_> {
+    pub fn neighbours(&mut self, parent: &Draft, held: &Held) -> Vec<Draft> {
+        let end = parent.steps.len();
+        let callables = self.callables(parent, held, end);
+        let mut calls = Vec::new();
+        for callable in self.rng.choose_multiple(&callables, MAX_CALLS) {
+            for _ in 0..if callables.len() < MAX_CALLS / 2 { 2 } else { 1 } {
+                let mut child = parent.child();
+                child.leave_pattern();
+                calls.extend(self.use_callable(&mut child, callable, end).map(|()| child));
+            }
+        }
+        let mut changes = self.with_more_arguments(parent);
+        for slot in slots::inputs(&parent.steps) {
+            changes.extend(self.with_other_values(parent, &slot));
+        }
+        let mut found = self.rng.choose_multiple(changes, MAX_CHANGES);
+        found.extend(calls);
+        found.extend(self.with_errors(parent));
+        found.iter_mut().for_each(Draft::prune);
+        found.retain(Draft::is_well_formed);
+        found
+    }
+
+    fn with_more_arguments(&mut self, parent: &Draft) -> Vec<Draft> {
+        let mut found = Vec::new();
+        for slot in slots::find(&parent.steps, &|expr, _| matches!(expr, Expr::Call(..) | Expr::New(..))) {
+            let (Expr::Call(callee, args) | Expr::New(callee, args)) = slot.get(&parent.steps) else { continue };
+            let Some(signature) = self.types.signature(callee, &parent.steps) else { continue };
+            let open = self.rng.choose_multiple(open_parameters(&signature.params, args), MAX_OPTIONS);
+            for (keyword, want) in open {
+                let mut child = parent.child();
+                self.add_argument(&mut child, &slot, keyword, &want);
+                found.push(child);
+            }
+        }
+        found
+    }
+
+    /// Its empty form, its absence, each other kind that its type allows, and each field that it lacks or could lack.
+    fn with_other_values(&mut self, parent: &Draft, slot: &Slot) -> Vec<Draft> {
+        let (value, want) = (slot.get(&parent.steps), self.types.want(&parent.steps, slot));
+        if want.name.is_empty() {
+            return Vec::new();
+        }
+        let mut plain = match value {
+            Expr::Bool(value) => vec![Expr::Bool(!value)],
+            Expr::Int(_) => vec![Expr::Int(0), Expr::Int(-1)],
+            Expr::Text(_) => vec![Expr::text("")],
+            Expr::Seq(kind, _) => vec![Expr::Seq(*kind, Vec::new())],
+            _ => Vec::new(),
+        };
+        plain.extend([Expr::Null, self.nothing()].into_iter().dedup());
+        plain.retain(|other| other != value && (!want.is_declared || self.types.fits(other, &want.ty)));
+        let mut found = plain.into_iter().map(|other| slot.with(parent, other)).collect_vec();
+        if !want.is_declared {
+            found.iter_mut().for_each(|draft| draft.typing = draft.typing.max(crate::generate::draft::Typing::Guessed));
+        }
+
+        let options = [&want.ty, &want.usage].into_iter().flat_map(|ty| self.types.options(ty)).collect_vec();
+        let others =
+            options.iter().filter(|ty| **ty != Type::Unknown && !ty.is_nothing() && !self.types.fits(value, ty));
+        for ty in self.rng.choose_multiple(
+            others.filter(|ty| {
+                !want.is_declared || self.types.options(&want.ty).iter().any(|own| own == *ty || *own == Type::Unknown)
+            }),
+            MAX_OPTIONS,
+        ) {
+            found.push(self.changed(parent, slot, |this, builder| {
+                this.built(builder, &Want { ty: ty.clone(), ..want.clone() }, slot.depth())
+            }));
+        }
+        let Expr::Map(entries) = value else { return found };
+        for field in options.iter().flat_map(fields).unique_by(|field| &field.name) {
+            let mut entries = entries.clone();
+            match entries.iter().position(|(key, _)| *key == Expr::text(&field.name)) {
+                Some(at) if field.optional || !want.is_declared => {
+                    entries.remove(at);
+                    found.push(slot.with(parent, Expr::Map(entries)));
+                }
+                Some(_) => {}
+                None => found.push(self.changed(parent, slot, |this, builder| {
+                    let value = this.value(builder, &want.part(&field.name, &field.ty), slot.depth() + 1);
+                    entries.push((Expr::text(&field.name), value));
+                    Expr::Map(entries)
+                })),
+            }
+        }
+        found
+    }
+
+    fn changed(&mut self, parent: &Draft, slot: &Slot, make: impl FnOnce(&mut Self, &mut Builder) -> Expr) -> Draft {
+        let mut builder = Builder::before(parent, slot.step);
+        let mut child = slot.with(parent, make(self, &mut builder));
+        builder.insert(&mut child);
+        child
+    }
+}
