@@ -25,6 +25,7 @@ const { Watch } = require('./watch.cjs');
  * @property {boolean} full
  * @property {number} mutant
  * @property {boolean} isTraced
+ * @property {boolean} reusesModules
  *
  * @typedef {{ fuel: number, clockShift: number, seeded: boolean }} Settings
  */

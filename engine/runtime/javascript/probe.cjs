@@ -112,7 +112,7 @@ class Probe {
     const { specifier } = wanted;
     let loaded = this.modules.get(`${this.requires(wanted)} ${specifier}`);
     if (loaded) return loaded;
-    if (this.isReady && !this.loadedBefore.has(specifier)) this.channel.send({ say: 'loading', specifier });
+    if (this.isReady && !this.loadedBefore.has(specifier)) this.channel.send({ say: 'loading', specifier }, true);
     this.loadedBefore.add(specifier);
     this.evaluator.counters.begin(-1, this.settings.importFuel, false);
     try {
@@ -150,7 +150,7 @@ class Probe {
   /** @param {Program[]} programs */
   async runBatch(programs) {
     const { channel, evaluator } = this;
-    if (!this.isFresh) this.reset();
+    if (!this.isFresh && !programs[0].reusesModules) this.reset();
     this.isFresh = false;
     evaluator.watch.begin();
     evaluator.timers.begin(false);

@@ -1,7 +1,8 @@
-// Puts back the stubs, fake timers, globals and DOM that a program changed, and leaves those of the project's set-up.
+// Puts back the stubs, fake timers, globals, listeners and DOM that a program changed, and leaves those of the project's set-up.
 'use strict';
 
 const { attempt } = require('./encode.cjs');
+const { calledByOwnCode } = require('./origin.cjs');
 const { wrap } = require('./watch.cjs');
 
 const MAY_SET_GLOBALS = /\b(globalThis|global|window|stubGlobal)\b/;
@@ -19,6 +20,12 @@ class Restorer {
       if (!wasSpy) watch.trace?.undo.push(() => spy.mockRestore());
       return spy;
     });
+    for (const target of [global.window, global.document]) {
+      wrap(target, 'addEventListener', (call, args) => {
+        if (watch.trace && calledByOwnCode()) watch.trace.undo.push(() => target.removeEventListener(...args));
+        return call();
+      });
+    }
     wrap(mocks, 'replaceProperty', (call) => {
       const replaced = call();
       watch.trace?.undo.push(() => replaced.restore());

@@ -1,11 +1,11 @@
-// Notes what the module's functions are called with, and which members the code misses in a program's objects.
+// Notes what the module's functions are called with, and which members the code asks of a program's objects.
 'use strict';
 
 const { encode } = require('./encode.cjs');
 
 const CALLS_PER_FUNCTION = 2;
 const MAX_CALLS = 16;
-const MAX_ASKED = 48;
+const MAX_ASKED = 128;
 
 class Tracer {
   /** @param {any} global */
@@ -33,7 +33,8 @@ class Tracer {
   asking(number, object) {
     /** @param {string | symbol} key */
     const note = (key) => {
-      if (this.isEncoding || typeof key !== 'string' || key in object || this.asked.size >= MAX_ASKED) return;
+      if (this.isEncoding || typeof key !== 'string' || this.asked.size >= MAX_ASKED) return;
+      if (key in object && !Object.hasOwn(object, key)) return;
       this.asked.set(`${number} ${key}`, [number, key]);
     };
     return new Proxy(object, {

@@ -176,7 +176,7 @@ class Probe:
     def import_all(self, programs: list[Json], announce: bool) -> None:
         for wanted in {str(wanted): wanted for program in programs for wanted in program["imports"]}.values():
             if announce and wanted["specifier"] not in self.preloaded:
-                self.channel.send({"say": "loading", "specifier": wanted["specifier"]})
+                self.channel.send({"say": "loading", "specifier": wanted["specifier"]}, wait=True)
             attempt(bind, wanted)
 
     def run_batch(self, programs: list[Json]) -> None:

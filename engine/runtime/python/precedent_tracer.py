@@ -1,4 +1,4 @@
-"""Notes what the module's functions are called with, and which members the code misses in a program's objects."""
+"""Notes what the module's functions are called with, and which members the code asks of a program's objects."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from precedent_encode import encode
 
 CALLS_PER_FUNCTION = 2
 MAX_CALLS = 16
-MAX_ASKED = 48
+MAX_ASKED = 128
 
 
 class Tracer:
@@ -30,27 +30,29 @@ class Tracer:
             self.is_encoding = False
 
     def asking(self, number: int, value: Any) -> object:
-        """A copy of a `dict` or a `SimpleNamespace` that tells what it lacks."""
+        """A copy of a `dict` or a `SimpleNamespace` that tells what it is asked for."""
 
         def note(key: object) -> None:
             if type(key) is str and not self.is_encoding and len(self.asked) < MAX_ASKED:
                 self.asked[number, key] = None
 
         class Keys(dict[Any, Any]):
-            def __missing__(self, key: object) -> object:
+            def __getitem__(self, key: object) -> object:
                 note(key)
-                raise KeyError(key)
+                return super().__getitem__(key)
 
             def __contains__(self, key: object) -> bool:
-                return super().__contains__(key) or bool(note(key))  # type: ignore[func-returns-value]
+                note(key)
+                return super().__contains__(key)
 
             def get(self, key: Any, default: Any = None) -> Any:
-                return self[key] if key in self else default  # noqa: SIM401
+                note(key)
+                return super().get(key, default)
 
         class Members(SimpleNamespace):
-            def __getattr__(self, name: str) -> object:
+            def __getattribute__(self, name: str) -> object:
                 note(name)
-                raise AttributeError(name)
+                return super().__getattribute__(name)
 
         return Keys(value) if type(value) is dict else Members(**vars(value))
 

@@ -30,7 +30,7 @@ pub struct Look {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Origin {
     /// `rank` is its place among those retrieved for the subject.
-    Pattern { id: Arc<str>, rank: usize },
+    Pattern { id: Arc<str>, rank: usize, is_starter: bool },
     /// Calls that one of the team's tests makes. `verbatim` until anything in them changes.
     Harvest { verbatim: bool },
     #[default]

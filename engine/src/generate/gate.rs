@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 
+use super::link::Needs;
 use super::propose::Types;
 use super::render::{self, Test};
 use super::scene::Scene;
 use crate::runner::{Shadow, Surroundings};
 use crate::{Error, Result};
 
+const PLAIN_FIXTURES: [&str; 4] = ["tmp_path", "monkeypatch", "caplog", "recwarn"];
 const RUNS: usize = 4;
 const TIMEOUT: Duration = Duration::from_secs(90);
 
@@ -28,9 +30,13 @@ pub fn gate(
         let run = scene.runner.run_file(shadow, &scene.test_file, &file.text, surroundings, TIMEOUT)?;
         if let Some(effect) = run.effects.first() {
             reason = format!("they {effect}");
-            // A probe awaits by itself, so what the team's async plugin does shows only here.
+            // A probe awaits by itself, and takes only the first value of a parametrized fixture.
             let count = tests.len();
-            tests.retain(|test| !(scene.is_python() && test.is_async()));
+            tests.retain(|test| {
+                let fixtures = Needs::of(scene, test.exprs(), false).unwrap_or_default().fixtures;
+                !(scene.is_python() && test.is_async())
+                    && fixtures.iter().all(|name| PLAIN_FIXTURES.contains(&name.as_str()))
+            });
             if tests.is_empty() || tests.len() == count {
                 break;
             }

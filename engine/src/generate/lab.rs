@@ -19,16 +19,20 @@ pub const BATCH: usize = 100;
 /// A share of fewer programs is not worth a fresh import.
 const MIN_SHARE: usize = 12;
 
+const WORN_OUT: usize = usize::MAX / 2;
+
 pub struct Lab {
     /// They are alike, and take the batches in turn.
     probes: Vec<Probe>,
     deadline: Instant,
+    /// The programs that have run since the modules were imported.
+    wear: usize,
     pub programs: usize,
 }
 
 impl Lab {
     pub fn new(probes: Vec<Probe>, deadline: Instant) -> Self {
-        Self { probes, deadline, programs: 0 }
+        Self { probes, deadline, wear: 0, programs: 0 }
     }
 
     /// The budget has struck, so only the work that a sound file needs may go on.
@@ -45,8 +49,14 @@ impl Lab {
     }
 
     pub fn run(&mut self, programs: &[Program]) -> Result<Vec<Observation>> {
+        let reuses_modules = self.wear + programs.len() <= BATCH * self.width();
+        let wear = programs.len() + if reuses_modules { self.wear } else { 0 };
+        let programs = programs.iter().map(|program| Program { reuses_modules, ..program.clone() }).collect_vec();
         let batches = programs.len().div_ceil(BATCH).next_multiple_of(self.width()).max(1);
-        self.run_slices(&programs.chunks(programs.len().div_ceil(batches).max(MIN_SHARE)).collect_vec())
+        let seen = self.run_slices(&programs.chunks(programs.len().div_ceil(batches).max(MIN_SHARE)).collect_vec());
+        // A probe that had no share may still hold what a mutant left.
+        self.wear = if reuses_modules || programs.len() > MIN_SHARE * (self.width() - 1) { wear } else { WORN_OUT };
+        seen
     }
 
     /// Each program on freshly imported modules.
@@ -62,6 +72,7 @@ impl Lab {
     fn run_slices(&mut self, batches: &[&[Program]]) -> Result<Vec<Observation>> {
         let batches = batches.iter().copied().filter(|batch| !batch.is_empty()).collect_vec();
         self.programs += batches.iter().map(|batch| batch.len()).sum::<usize>();
+        self.wear = WORN_OUT;
         let width = self.width();
         let shares: Vec<Result<_>> = std::thread::scope(|scope| {
             let threads = self.probes.iter_mut().enumerate().take(batches.len()).map(|(first, probe)| {

@@ -59,7 +59,9 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
 
     // Each subject opens with the way in which the team would test it.
     let opening = |at: &usize| match trials[*at].draft.origin {
-        Origin::Pattern { rank, .. } if trials[*at].proves_pattern() => Some((trials[*at].draft.subject, (rank, *at))),
+        Origin::Pattern { rank, is_starter: false, .. } if trials[*at].proves_pattern() => {
+            Some((trials[*at].draft.subject, (rank, *at)))
+        }
         _ => None,
     };
     let mut openers = open

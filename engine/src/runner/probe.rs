@@ -21,7 +21,7 @@ pub struct Probe {
     starting: Option<JoinHandle<Result<(Session, Observation)>>>,
     import: Result<Observation>,
     session: Option<Session>,
-    /// The modules whose import hung or killed a process, each with the reason.
+    /// The modules whose import had an effect, hung or killed a process, each with the reason.
     unloadable: BTreeMap<String, String>,
     hangs: Hangs,
     /// The hashes of the steps that have run to their end without a mutant.
@@ -87,8 +87,10 @@ impl Probe {
                 if programs.is_empty() {
                     break;
                 }
-                for (answer, observation) in open.into_iter().zip(self.advance(&programs)?) {
-                    *answer = Some(observation);
+                for ((answer, program), observation) in open.into_iter().zip(&programs).zip(self.advance(&programs)?) {
+                    let is_spoilt =
+                        program.imports.iter().any(|import| self.unloadable.contains_key(&import.specifier));
+                    *answer = Some(observation).filter(|_| !is_spoilt);
                 }
             }
             observations.extend(answers.into_iter().flatten());

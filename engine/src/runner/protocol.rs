@@ -27,6 +27,8 @@ pub struct Program {
     pub mutant: Option<SiteId>,
     /// Report what the instrumented code compared, was called with, and asked of the objects that `asking` wraps.
     pub is_traced: bool,
+    /// As the first of a batch, it may take over the modules of the last, where importing them again is slow.
+    pub reuses_modules: bool,
 }
 
 /// The function by which a traced program wraps an object: it takes a number and the object.
@@ -67,7 +69,7 @@ pub struct Observation {
     pub compared: Vec<Compared>,
     /// The first calls of each of the module's functions.
     pub calls: Vec<Call>,
-    /// The members that a wrapped object lacked, by its number, in the order of their first use.
+    /// The members that were asked of a wrapped object, by its number, in the order of their first use.
     pub asked: Vec<(usize, String)>,
     /// What it did that an unconfined test must not. Such a program is never kept.
     pub effects: Vec<Effect>,

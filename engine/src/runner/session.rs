@@ -56,8 +56,15 @@ pub(super) struct Progress {
     pub observations: Vec<Observation>,
     /// The last observation is of a program that hung or killed its process.
     pub ended_hard: bool,
-    /// The modules whose import hung or killed the process, each with the reason.
+    /// The modules whose import had an effect, hung or killed the process, each with the reason.
     pub unloadable: BTreeMap<String, String>,
+}
+
+impl Progress {
+    /// A test that imported such a module would have its effect.
+    fn note_import(&mut self, specifier: Option<String>, effects: &[Effect]) {
+        self.unloadable.extend(specifier.zip(effects.first().map(|effect| format!("it {effect}"))));
+    }
 }
 
 /// A message with the effects that came before it, or why none will come.
@@ -122,8 +129,13 @@ impl Session {
         let reason = loop {
             let next = programs.get(progress.observations.len()).copied();
             match self.hear(if next.is_some() { stage } else { Stage::Import })? {
-                Ok((Message::Loading { specifier }, _)) => loading = Some(specifier),
-                Ok((Message::Started, _)) => (stage, loading) = (Stage::Program, None),
+                Ok((Message::Loading { specifier }, effects)) => {
+                    progress.note_import(loading.replace(specifier), &effects)
+                }
+                Ok((Message::Started, effects)) => {
+                    progress.note_import(loading.take(), &effects);
+                    stage = Stage::Program;
+                }
                 Ok((Message::Result(report), effects)) if next.is_some() => {
                     self.mend(&effects)?;
                     progress.observations.push(report.observation(&self.launch, next, effects));

@@ -37,6 +37,7 @@ pub(super) fn batch(programs: &[&Program]) -> Vec<u8> {
             "full": program.detail == Detail::Full,
             "mutant": program.mutant.map_or(-1, i64::from),
             "isTraced": program.is_traced,
+            "reusesModules": program.reuses_modules,
         })
     };
     format!("{}\n", programs.iter().map(describe).collect::<Json>()).into_bytes()

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use itertools::Itertools;
 
-use super::{Observer, Trial};
+use super::{Facts, Observer, Trial};
 use crate::Result;
 use crate::generate::lab::BATCH;
 use crate::generate::scene::Scene;
@@ -89,16 +89,21 @@ impl<'s, 'a> Arena<'s, 'a> {
                 for (at, mutants, program) in card.by_ref() {
                     let seen = observations.by_ref().take(mutants.len() + 1).collect_vec();
                     let trial = &self.trials[at];
-                    let is_clean = trial.failing(scene, trial.all_facts(), &program, &seen[mutants.len()]) == Some(0);
+                    let failing = |seen| trial.failing(scene, trial.all_facts(), &program, seen);
+                    // What fails in every run, with a mutant or without, depends on how often the test has run.
+                    let unsteady = failing(&seen[mutants.len()])
+                        .filter(|&facts| seen.iter().all(|seen| failing(seen).is_none_or(|own| own & facts == facts)));
+                    let is_clean = unsteady.is_some();
                     for (mutant, seen) in mutants.into_iter().zip(&seen) {
                         let was_cached = matches!(seen.outcome, Outcome::Completed | Outcome::Threw { .. })
                             && seen.sites.binary_search(&mutant).is_err();
                         if is_clean && !was_cached {
                             self.score(at, mutant, &program, seen);
                         } else {
-                            doubtful.push((at, Program { mutant: Some(mutant), ..program.clone() }));
+                            doubtful.push((at, mutant));
                         }
                     }
+                    unsteady.into_iter().filter(|facts| *facts != 0).for_each(|facts| self.forget(at, facts));
                     if !is_clean {
                         break;
                     }
@@ -106,11 +111,18 @@ impl<'s, 'a> Arena<'s, 'a> {
                 card.rev().for_each(|(at, mutants, _)| bouts.push_front((at, mutants)));
             }
         }
+        doubtful.retain(|(_, mutant)| !self.killed.contains(mutant));
         doubtful.truncate(self.lone_runs);
         self.lone_runs -= doubtful.len();
-        let (trials, programs): (Vec<_>, Vec<_>) = doubtful.into_iter().unzip();
-        for ((at, program), seen) in trials.into_iter().zip(&programs).zip(self.search.lab.run_alone(&programs)?) {
-            program.mutant.into_iter().for_each(|mutant| self.score(at, mutant, program, &seen));
+        let alone = |&(at, mutant): &(usize, SiteId)| Program {
+            mutant: Some(mutant),
+            ..self.trials[at].program(scene, self.trials[at].all_facts())
+        };
+        let programs = doubtful.iter().map(alone).collect_vec();
+        for (((at, mutant), program), seen) in
+            doubtful.into_iter().zip(&programs).zip(self.search.lab.run_alone(&programs)?)
+        {
+            self.score(at, mutant, program, &seen);
         }
         Ok(())
     }
@@ -128,6 +140,11 @@ impl<'s, 'a> Arena<'s, 'a> {
             card.push((at, mutants, program));
         }
         (card, runs)
+    }
+
+    fn forget(&mut self, at: usize, facts: Facts) {
+        self.trials[at].forget(facts);
+        self.killed = self.trials.iter().flat_map(|trial| trial.kills.keys()).copied().collect();
     }
 
     fn score(&mut self, at: usize, mutant: SiteId, program: &Program, seen: &Observation) {

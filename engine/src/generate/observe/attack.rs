@@ -4,19 +4,21 @@ use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 
-use super::arena::{Arena, Bouts};
 use super::Role;
+use super::arena::{Arena, Bouts};
 use crate::Result;
 use crate::generate::draft::Origin;
 use crate::generate::search::fingerprint;
 use crate::instrument::SiteId;
 
 /// Times that the search goes back for the survivors.
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 6;
 /// How many trials each survivor meets in each wave of a round.
 const WAVES: [usize; 3] = [1, 2, 5];
 /// The lines above and below a mutant whose branches bear on it.
 const AROUND: u32 = 2;
+/// One in this many survivors.
+const FAIR_CATCH: usize = 20;
 const NEW_TRIALS_PER_ROUND: usize = 120;
 /// Mutants on which a pattern's assertion may prove itself.
 const AUDITION: usize = 8;
@@ -34,7 +36,8 @@ impl Arena<'_, '_> {
             }
             self.reinforce(&survivors)?;
             self.fight()?;
-            patience -= usize::from(self.killed.len() == killed);
+            // A round that catches few is a sign that the rest are hard, or change nothing.
+            patience -= usize::from(self.killed.len().saturating_sub(killed) * FAIR_CATCH <= survivors.len());
         }
         Ok(())
     }
@@ -128,6 +131,9 @@ impl Arena<'_, '_> {
             match drawn.filter(|_| rng.u32(..5) < 2) {
                 Some(index) => indices.push(index),
                 None => {
+                    let unspied = drawn
+                        .and_then(|index| self.search.proposer.with_spies(&self.search.archive.entries[index].draft));
+                    drafts.extend(unspied);
                     drafts.extend((0..2).filter_map(|_| self.search.vary_near(site, scene.site(site).line)));
                     sites.resize(drafts.len(), (at, site));
                 }
@@ -158,13 +164,23 @@ impl Arena<'_, '_> {
                     .filter(is_open)
                     .map(|at| (at, self.way(mutant, &self.trials[at].sites)))
                     .collect_vec();
-                let rng = &mut self.search.proposer.rng;
+                let (entries, rng) = (&self.search.archive.entries, &mut self.search.proposer.rng);
                 let rank = |(at, way): (usize, _)| {
                     let trial = &self.trials[at];
                     // A fault in a call that changes state shows only in a later call.
                     let is_set_up = !trial.acts_on(mutant) && (count == 1 || rng.bool());
                     let is_mute = !trial.says_much() || (trial.error.is_some() && count > 1);
-                    ((is_mute, is_set_up, !self.useful.contains(&at), rng.u32(..trial.cost.max(1))), at, way)
+                    (
+                        (
+                            is_mute,
+                            !entries[trial.entry].is_direct,
+                            is_set_up,
+                            !self.useful.contains(&at),
+                            rng.u32(..trial.cost.max(1)),
+                        ),
+                        at,
+                        way,
+                    )
                 };
                 let (mut new, mut known) = (Vec::new(), Vec::new());
                 for (_, at, way) in open.into_iter().map(rank).sorted() {

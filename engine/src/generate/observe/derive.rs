@@ -127,7 +127,7 @@ impl<'v> Deriver<'_, 'v> {
         let has_dates = || self.writer.literal(part.value).and_then(|literal| in_local_time(&literal)).is_some();
         let may_be_unsteady =
             matches!(part.value, Value::Map { .. } | Value::Seq { .. }) && (part.depth == 0 || has_dates());
-        if let Some(sorted) = self.in_hash_order(part.value) {
+        if let Some(sorted) = self.in_hash_order(part.value).filter(|_| expr.root().last_name() != Some("sorted")) {
             self.equal(part, Expr::global("sorted").call([expr.clone()]), &sorted, 0);
             return;
         }
@@ -326,9 +326,9 @@ impl<'v> Deriver<'_, 'v> {
             self.add(
                 part,
                 expr.clone(),
-                Check::InstanceOf(class),
-                expr.clone(),
-                Expected::InstanceOf(instance.class.name.clone()),
+                Check::InstanceOf(class.clone()),
+                code(if is_python { "isinstance(§, §)" } else { "§ instanceof §" }, [expr.clone(), class]),
+                Expected::Identical(Value::Bool(true)),
                 WEAK,
             );
         }

@@ -38,7 +38,7 @@ impl Observer<'_> {
                 self.trial(draft, named, &sights, cost, program, seen)
             })
             .collect_vec();
-        self.keep_steady(lab, &mut trials)?;
+        self.keep_steady(&mut trials)?;
         trials.iter_mut().flatten().for_each(settle_origin);
         Ok(trials)
     }

@@ -23,7 +23,6 @@ pub enum Expected {
     Equal(Value),
     /// Within this distance.
     Near(f64, f64),
-    InstanceOf(String),
     CalledWith(Vec<Value>),
     /// Equal to what another expression gives in the same run.
     Like(Expr),
@@ -55,9 +54,6 @@ impl Fact {
             (Expected::Equal(expected), _) => are_equal(expected, value, is_python),
             (Expected::Near(expected, within), _) => {
                 number(value).is_some_and(|number| (number - expected).abs() < *within)
-            }
-            (Expected::InstanceOf(class), Value::Instance(instance)) => {
-                instance.class.name == *class || instance.bases.contains(class)
             }
             (Expected::CalledWith(expected), Value::Spy { calls, .. }) => calls.iter().any(|args| {
                 args.len() == expected.len()

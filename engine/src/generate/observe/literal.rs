@@ -48,9 +48,14 @@ impl Writer<'_> {
         })
     }
 
-    /// Whether the text holds a path of this run, or an object's address.
     pub fn is_private(&self, text: &str) -> bool {
-        text.contains(" at 0x") || self.private.iter().any(|private| text.contains(private))
+        self.private_part(text).is_some()
+    }
+
+    /// Where the text first shows a path of this run, an object's address, or the insides of a double.
+    pub fn private_part(&self, text: &str) -> Option<usize> {
+        let marks = [" at 0x", "<Mock ", "<MagicMock ", "[native code]", "__precedent"];
+        self.private.iter().map(String::as_str).chain(marks).filter_map(|mark| text.find(mark)).min()
     }
 
     /// How a test names a class, if it can import it.

@@ -11,7 +11,7 @@ use crate::generate::select::{Choice, select};
 use crate::instrument::SiteId;
 
 /// A test with no more mutants of its own than this may be one that the others make needless.
-const FEW: usize = 4;
+const FEW: usize = 8;
 const OTHERS_TO_TRY: usize = 4;
 const SHRINKING_ROUNDS: usize = 5;
 const REDUCTIONS: usize = 6;
@@ -23,6 +23,7 @@ impl Arena<'_, '_> {
     pub fn choose(&mut self) -> Result<Vec<Choice>> {
         self.consolidate()?;
         self.shrink()?;
+        self.consolidate()?;
         let mut chosen = Vec::new();
         for round in 0.. {
             if round < REHEARSALS {
@@ -59,7 +60,7 @@ impl Arena<'_, '_> {
         for choice in chosen.iter().filter(|choice| choice.duty.len() <= FEW) {
             for mutant in self.mutants_of(choice) {
                 let is_open = |other: &&Choice| {
-                    self.trials[other.trial].acts_on(mutant) && !self.met.contains(&(mutant, other.trial))
+                    self.trials[other.trial].reaches(mutant) && !self.met.contains(&(mutant, other.trial))
                 };
                 for other in chosen.iter().filter(is_open).k_largest_by_key(OTHERS_TO_TRY, |other| other.duty.len()) {
                     bouts.entry(other.trial).or_default().push(mutant);

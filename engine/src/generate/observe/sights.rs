@@ -109,6 +109,9 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &
             sights.pop();
         }
         let readers = seen.map(|seen| readers(scene, types, &variable, seen, action)).unwrap_or_default();
+        if scene.is_python() && matches!(seen, Some(Value::Spy { count: 1.., .. })) {
+            sights.push(sight(variable.clone().member("call_args").member("kwargs"), false, Role::Aside, cost + 40));
+        }
         sights.extend(readers.into_iter().map(|reader| sight(reader, !is_result, role, cost + 12)));
     }
     let entered = scene.functions().filter(|(_, function)| scene.any_within(sites, &function.lines));
@@ -130,7 +133,9 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &
     }
     let folder = fixture("tmp_path");
     if draft.steps.iter().flat_map(Step::exprs).any(|expr| expr.any(&|expr| *expr == folder)) {
-        let listing = code("sorted(path.name for path in §.rglob(\"*\"))", [folder]);
+        let texts = code("[path.read_text() for path in sorted(§.rglob(\"*\")) if path.is_file()]", [folder.clone()]);
+        sights.push(sight(texts, true, Role::Change, 50));
+        let listing = Expr::global("sorted").call([code("path.name for path in §.rglob(\"*\")", [folder])]);
         sights.push(sight(listing, true, Role::Change, 20));
     }
     sights

@@ -15,34 +15,32 @@ const RANDOM_RUNS: usize = 60;
 pub const SECOND_CHANCES: usize = 60;
 
 impl Observer<'_> {
-    /// Runs each trial's facts again, here and in other surroundings.
-    pub(super) fn keep_steady(&mut self, lab: &mut Lab, trials: &mut [Option<Trial>]) -> Result<()> {
-        let scene = self.writer.scene;
-        for lab in [lab, &mut self.elsewhere[0]] {
-            // The reverse order shows what depends on earlier runs.
-            let live = trials.iter_mut().rev().filter(|trial| trial.is_some()).collect_vec();
-            let programs = live
-                .iter()
-                .flat_map(|trial| trial.iter())
-                .map(|trial| trial.program(scene, trial.all_facts()))
-                .collect_vec();
-            let observations = lab.run(&programs)?;
-            for ((slot, program), seen) in live.into_iter().zip(&programs).zip(observations) {
-                let Some(trial) = slot else { continue };
-                let mut failing = trial.failing(scene, trial.all_facts(), program, &seen);
-                if failing.is_none() && self.second_chances > 0 {
-                    self.second_chances -= 1;
-                    let alone = lab.run_alone(std::slice::from_ref(program))?;
-                    if let Some(error) =
-                        trial.error.as_mut().filter(|error| error.class.is_some() && alone[0].outcome == seen.outcome)
-                    {
-                        error.message = None;
-                    }
-                    failing = trial.failing(scene, trial.all_facts(), program, &alone[0]);
+    /// Runs each trial's facts again, in other surroundings.
+    pub(super) fn keep_steady(&mut self, trials: &mut [Option<Trial>]) -> Result<()> {
+        let (scene, lab) = (self.writer.scene, &mut self.elsewhere[0]);
+        // The reverse order shows what depends on earlier runs.
+        let live = trials.iter_mut().rev().filter(|trial| trial.is_some()).collect_vec();
+        let programs = live
+            .iter()
+            .flat_map(|trial| trial.iter())
+            .map(|trial| trial.program(scene, trial.all_facts()))
+            .collect_vec();
+        let observations = lab.run(&programs)?;
+        for ((slot, program), seen) in live.into_iter().zip(&programs).zip(observations) {
+            let Some(trial) = slot else { continue };
+            let mut failing = trial.failing(scene, trial.all_facts(), program, &seen);
+            if failing.is_none() && self.second_chances > 0 {
+                self.second_chances -= 1;
+                let alone = lab.run_alone(std::slice::from_ref(program))?;
+                if let Some(error) =
+                    trial.error.as_mut().filter(|error| error.class.is_some() && alone[0].outcome == seen.outcome)
+                {
+                    error.message = None;
                 }
-                failing.into_iter().for_each(|facts| trial.forget(facts));
-                slot.take_if(|trial| failing.is_none() || !seen.effects.is_empty() || !trial.asserts_something());
+                failing = trial.failing(scene, trial.all_facts(), program, &alone[0]);
             }
+            failing.into_iter().for_each(|facts| trial.forget(facts));
+            slot.take_if(|trial| failing.is_none() || !seen.effects.is_empty() || !trial.asserts_something());
         }
         Ok(())
     }

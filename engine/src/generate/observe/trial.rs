@@ -17,8 +17,6 @@ use crate::runner::{Detail, Observation, Outcome, Program, Thrown, Touch};
 pub type Facts = u64;
 pub const MAX_FACTS: usize = 40;
 const MAX_MESSAGE: usize = 80;
-/// A part of a message that is shorter says too little to stand for it.
-const MIN_MESSAGE: usize = 10;
 
 #[derive(Debug, Clone)]
 pub struct Trial {
@@ -72,14 +70,11 @@ impl Failure {
     }
 }
 
-/// The start of a line, up to what differs between runs. In Python, a stretch that needs no escapes is preferred.
+/// The start of a line, up to what differs between runs.
 fn telling_part<'l>(writer: &Writer, line: &'l str) -> &'l str {
-    let unsteady = writer.private.iter().map(String::as_str).chain([" at 0x"]).filter_map(|private| line.find(private));
-    let end =
-        unsteady.chain(line.char_indices().nth(MAX_MESSAGE).map(|(at, _)| line[..at].rfind(' ').unwrap_or(at))).min();
-    let part = end.map_or(line, |end| line[..end].trim_end_matches(|c: char| !c.is_alphanumeric()));
-    let plain = part.split(is_regex_syntax).rev().max_by_key(|stretch| stretch.len()).unwrap_or_default().trim();
-    if writer.scene.is_python() && plain.len() >= MIN_MESSAGE { plain } else { part }
+    let too_long = line.char_indices().nth(MAX_MESSAGE).map(|(at, _)| line[..at].rfind(' ').unwrap_or(at));
+    let end = writer.private_part(line).into_iter().chain(too_long).min();
+    end.map_or(line, |end| line[..end].trim_end_matches(|c: char| !c.is_alphanumeric()))
 }
 
 pub fn is_regex_syntax(c: char) -> bool {

@@ -6,7 +6,7 @@ use precedent_corpus::source::Type;
 
 use super::doubles::{give_result, is_spy};
 use super::slots::{self, Slot};
-use super::types::Want;
+use super::types::{Want, fields};
 use super::{Proposer, plausible};
 use crate::generate::draft::{Builder, Draft};
 use crate::generate::scene::{Scene, is_identifier, named};
@@ -25,11 +25,19 @@ fn is_open(expr: &Expr) -> bool {
         || matches!(expr, Expr::Call(callee, _) if **callee == named("types", "SimpleNamespace"))
 }
 
+fn has_member(object: &Expr, name: &str) -> bool {
+    match object {
+        Expr::Map(entries) => entries.iter().any(|(key, _)| *key == Expr::text(name)),
+        Expr::Call(_, args) => args.iter().any(|arg| arg.keyword.as_deref() == Some(name)),
+        _ => false,
+    }
+}
+
 fn objects(steps: &[Step]) -> Vec<Slot> {
     slots::find(steps, &|expr, is_input| is_open(expr) && (is_input || matches!(expr, Expr::Call(..))))
 }
 
-/// The steps, with each object that they spell out wrapped to report what it lacks.
+/// The steps, with each object that they spell out wrapped to report what it is asked for.
 pub fn with_asking(scene: &Scene, steps: &[Step]) -> Vec<Step> {
     let mut steps = steps.to_vec();
     for (number, slot) in objects(&steps).into_iter().enumerate().rev() {
@@ -43,7 +51,8 @@ impl Proposer<'_> {
     pub fn meet_asks(&mut self, draft: &Draft, asked: &[(usize, String)], has_crashed: bool) -> Vec<Draft> {
         let objects = objects(&draft.steps);
         let is_wanted = |(number, key): &&(usize, String)| {
-            *number < objects.len() && !key.starts_with("__") && !plausible::has(ROUTINE, key)
+            let is_missing = objects.get(*number).is_some_and(|slot| !has_member(slot.get(&draft.steps), key));
+            is_missing && !key.starts_with("__") && !plausible::has(ROUTINE, key)
         };
         let asked = asked.iter().filter(is_wanted).map(|(number, key)| (&objects[*number], key)).collect_vec();
         let mut drafts = Vec::new();
@@ -60,6 +69,27 @@ impl Proposer<'_> {
             drafts.extend((0..2).filter_map(|_| self.with_member(draft, slot, key, None)));
         }
         drafts
+    }
+
+    /// The draft without the members that nothing asked for, in the objects of which something was asked.
+    pub fn without_unasked(&self, draft: &Draft, asked: &[(usize, String)]) -> Option<Draft> {
+        let mut child = draft.child();
+        for (number, slot) in objects(&draft.steps).into_iter().enumerate().rev() {
+            let keys = asked.iter().filter(|(own, _)| *own == number).map(|(_, key)| Expr::text(key)).collect_vec();
+            let (Expr::Map(entries), false) = (slot.get(&child.steps), keys.is_empty()) else { continue };
+            let want = self.types.want(&draft.steps, &slot);
+            let options = self.types.options(&want.ty);
+            let is_required = |key: &Expr| {
+                want.is_declared
+                    && options.iter().flat_map(fields).any(|field| !field.optional && *key == Expr::text(&field.name))
+            };
+            let kept = entries
+                .iter()
+                .filter(|(key, _)| !matches!(key, Expr::Text(_)) || keys.contains(key) || is_required(key));
+            *slot.get_mut(&mut child.steps) = Expr::Map(kept.cloned().collect());
+        }
+        child.prune();
+        (child.steps != draft.steps).then_some(child)
     }
 
     fn with_member(&mut self, draft: &Draft, slot: &Slot, key: &str, guess: Option<Type>) -> Option<Draft> {

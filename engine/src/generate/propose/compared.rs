@@ -5,11 +5,13 @@ use precedent_corpus::case::{Expr, Float};
 
 use super::literals::tokens;
 use super::{Proposer, slots};
-use crate::generate::draft::Draft;
+use crate::generate::draft::{Draft, code};
+use crate::generate::scene::Scene;
 use crate::runner::{Compared, Value};
 
 const DRAFTS_PER_RUN: usize = 24;
 const MAX_LENGTH: i64 = 12;
+const MAX_GROWN: i64 = 10_000;
 const MAX_CONSTANTS: usize = 2000;
 
 impl Proposer<'_> {
@@ -28,14 +30,19 @@ impl Proposer<'_> {
         for slot in slots::inputs(&draft.steps) {
             let value = slot.get(&draft.steps);
             let recounted = pairs.iter().flat_map(|(own, other)| recounted(value, own, other, &self.focus));
-            let replacements =
-                pairs.iter().flat_map(|(own, other)| replacements(value, own, other)).chain(recounted).unique();
+            let grown = pairs.iter().flat_map(|(own, other)| grown(self.scene, value, own, other));
+            let replacements = pairs
+                .iter()
+                .flat_map(|(own, other)| replacements(value, own, other))
+                .chain(recounted)
+                .chain(grown)
+                .unique();
             changes.extend(replacements.filter(|other| other != value).map(|other| (slot.clone(), other)));
         }
         self.rng.shuffle(&mut changes);
         let fitting = changes.into_iter().filter(|(slot, value)| {
             let want = self.types.want(&draft.steps, slot);
-            !want.is_declared || self.types.fits(value, &want.ty)
+            !want.is_declared || matches!(value, Expr::Code { .. }) || self.types.fits(value, &want.ty)
         });
         fitting.take(DRAFTS_PER_RUN).map(|(slot, value)| slot.with(draft, value)).collect()
     }
@@ -83,6 +90,20 @@ fn replacements(input: &Expr, own: &Value, other: &Value) -> Vec<Expr> {
         }
         _ => Vec::new(),
     }
+}
+
+/// Where a length fell short of a large limit, a list or a text that passes it.
+fn grown(scene: &Scene, input: &Expr, own: &Value, other: &Value) -> Vec<Expr> {
+    let (Value::Int(own), Value::Int(limit @ MAX_LENGTH..=MAX_GROWN)) = (own, other) else { return Vec::new() };
+    let (length, template) = match (input, scene.is_python()) {
+        (Expr::Seq(_, items), true) => (items.len(), "list(range(§))"),
+        (Expr::Seq(_, items), false) => (items.len(), "Array.from({ length: § }, (_, i) => i)"),
+        (Expr::Text(text), true) => (text.len(), "\"a\" * §"),
+        (Expr::Text(text), false) => (text.len(), "'a'.repeat(§)"),
+        _ => return Vec::new(),
+    };
+    let lengths = [*limit, limit + 1, limit * 10].into_iter().filter(|_| own.abs_diff(length as i64) <= 1);
+    lengths.map(|length| code(template, [Expr::Int(length)])).collect()
 }
 
 /// Where the code may have counted a separator or the parts between, the text with as many parts as it wanted.

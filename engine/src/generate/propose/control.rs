@@ -1,5 +1,6 @@
 //! Puts what a draft takes from its surroundings under the test's control: variables, timers and files.
 
+use camino::Utf8Path;
 use precedent_corpus::case::{Arg, Expr, Step};
 use precedent_corpus::source::Type;
 use precedent_corpus::workspace::Framework;
@@ -33,6 +34,7 @@ pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
     for touch in touched {
         match touch {
             Touch::Home => return Control::Impossible,
+            Touch::ForeignPath(path) if is_test_data(scene, path) => {}
             // It found nothing to remove here, or was kept from looking, but might when it runs unconfined.
             Touch::ForeignPath(_) if touched.contains(&Touch::Removal) || calls_any(scene, REMOVING) => {
                 return Control::Impossible;
@@ -56,6 +58,12 @@ pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
     let mut draft = draft.clone();
     draft.steps.splice(0..0, added);
     Control::Needed(Box::new(draft))
+}
+
+/// Whether a path lies in a folder that holds only tests and their data, and so is the same in every checkout.
+fn is_test_data(scene: &Scene, path: &Utf8Path) -> bool {
+    let folder = scene.test_file.parent().filter(|folder| !scene.module.path.starts_with(folder));
+    folder.is_some_and(|folder| path.starts_with(folder))
 }
 
 /// A spy on the console keeps the test quiet, and lets it assert what was said.
@@ -151,7 +159,12 @@ impl Proposer<'_> {
         let name = self.rng.choice(&self.scene.module.env_names)?;
         let mut builder = Builder::before(draft, 0);
         let want = Want { name: name.clone(), ty: Type::Text, ..Want::default() };
-        let value = self.scratch_path(&mut builder, &want, true).unwrap_or_else(|| Expr::Text(self.text(&want)));
+        let known = if name == "NODE_ENV" {
+            Some(Expr::text("production"))
+        } else {
+            self.scratch_path(&mut builder, &want, true)
+        };
+        let value = known.unwrap_or_else(|| Expr::Text(self.text(&want)));
         builder.steps.push(set_variable(self.scene, name, Some(value)));
         let is_about_it = |step: &Step| sets_variable(&Draft { steps: vec![step.clone()], ..Draft::default() }, name);
         draft.steps.retain(|step| !is_about_it(step));

@@ -1,13 +1,13 @@
 //! Makes callbacks, as plain functions or as the framework's own spies.
 
 use itertools::Itertools;
-use precedent_corpus::case::{Arg, Expr, Item, Piece, Provider};
+use precedent_corpus::case::{Arg, Expr, Item, Piece, Provider, Step};
 use precedent_corpus::source::{Param, Type};
 use precedent_corpus::workspace::Framework;
 
-use super::Proposer;
 use super::types::Want;
-use crate::generate::draft::{Builder, code};
+use super::{Proposer, slots};
+use crate::generate::draft::{Builder, Draft, code};
 use crate::generate::scene::{Scene, external, is_identifier, named};
 
 impl Proposer<'_> {
@@ -27,12 +27,17 @@ impl Proposer<'_> {
         if self.dares(8) {
             return failing(self.scene, is_async);
         }
-        let has_result = returns != Type::Undefined && (returns != Type::Unknown || self.chance(50));
+        let has_result =
+            returns != Type::Undefined && (returns != Type::Unknown || self.chance(if self.is_calm { 10 } else { 30 }));
         let names = (0..params.len().min(3)).map(|at| parameter_name(params, at)).collect_vec();
         let lambda = |params: &[String], body| Expr::Lambda { params: params.to_vec(), body: Box::new(body), is_async };
         let is_function = |param: &Param| matches!(self.types.expand(&param.declared), Type::Function { .. });
         if let Some(at) = params.iter().take(3).position(is_function).filter(|_| self.chance(35)) {
-            return lambda(&names[..=at], Expr::verbatim(&names[at]).call([]));
+            let Type::Function { params: own, .. } = self.types.expand(&params[at].declared) else {
+                unreachable!("it was checked")
+            };
+            let args = self.arguments(builder, &own, depth + 1);
+            return lambda(&names[..=at], Expr::Call(Box::new(Expr::verbatim(&names[at])), args));
         }
         let may_echo = params.first().is_some_and(|first| returns == Type::Unknown || first.declared == returns);
         if has_result && may_echo && !(is_python && is_async) && self.chance(25) {
@@ -78,6 +83,33 @@ pub fn give_result(scene: &Scene, double: &Expr, result: Expr) -> Option<Expr> {
         Expr::Call(..) => spy_maker(scene)?.call([function()]),
         _ => function(),
     })
+}
+
+impl Proposer<'_> {
+    /// The draft with a named spy around each plain function that it passes, so that the calls can be asserted.
+    pub fn with_spies(&self, draft: &Draft) -> Option<Draft> {
+        let (maker, mut child) = (spy_maker(self.scene)?, draft.child());
+        let is_plain = |expr: &Expr, is_input| {
+            is_input && expr.is_function() && !expr.opening_text().starts_with("(error, value)")
+        };
+        let mut plain = slots::find(&draft.steps, &is_plain);
+        plain.retain(|slot| !slot.is_deferred(&draft.steps) && !slot.is_within(&draft.steps, &is_spy));
+        for slot in plain.iter().rev() {
+            let (function, name) = (slot.get(&child.steps).clone(), self.types.want(&child.steps, slot).name);
+            let is_bound = matches!(&child.steps[slot.step], Step::Bind { value, .. } if *value == function);
+            *slot.get_mut(&mut child.steps) = maker.clone().call([function]);
+            // A new step would move the other places, so each step gets only one.
+            if !is_bound
+                && plain.iter().find(|other| other.step == slot.step).is_some_and(|first| std::ptr::eq(first, slot))
+            {
+                let mut builder = Builder::before(&child, slot.step);
+                let spy = builder.bind(&self.scene.spell(&name), slot.get(&child.steps).clone());
+                *slot.get_mut(&mut child.steps) = spy;
+                builder.insert(&mut child);
+            }
+        }
+        (!plain.is_empty() && child.is_well_formed()).then_some(child)
+    }
 }
 
 /// What a function of this name gives: `store` for `createStore` or `storeFactory`.

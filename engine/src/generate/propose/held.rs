@@ -30,8 +30,10 @@ impl Proposer<'_> {
                 Value::Instance(instance) => {
                     let names = std::iter::once(&instance.class.name).chain(&instance.bases);
                     let Some(class) = self.class_of(expr, draft, names) else { continue };
-                    let methods =
-                        class.methods.iter().filter(|method| method.is_public && method.kind != FunctionKind::Static);
+                    let methods = class
+                        .methods
+                        .iter()
+                        .filter(|method| super::subjects::is_offered(method) && method.kind != FunctionKind::Static);
                     found.extend(methods.map(|method| Callable::Method(expr.clone(), Box::new(method.clone()))));
                 }
                 Value::Map { entries, .. } if !self.scene.is_python() => {

@@ -58,12 +58,15 @@ impl Proposer<'_> {
             34..48 => drop(parts.drain(at..end)),
             48..60 => drop(parts.splice(at.., donor[from..].iter().copied())),
             60..72 => drop(parts.splice(at..at, donor[from..].iter().take(self.rng.usize(1..8)).copied())),
-            72..77 => drop(parts.splice(at..at, parts[at..end].to_vec())),
+            72..74 => return format!("({text})"),
+            74..77 => drop(parts.splice(at..at, parts[at..end].to_vec())),
             77..80 => return text.to_uppercase(),
             80..82 => return text.to_lowercase(),
             82..85 => return format!("{text}{word}"),
             85..88 => return format!("{word}{text}"),
-            88..92 => {
+            88..91 => return format!("{text}{spaced}{}", if self.chance(50) { text } else { &other }),
+            91..93 => return other.rsplit([';', ':', '=']).next().unwrap_or_default().trim().into(),
+            93..96 => {
                 return format!("{text}{}{other}", self.rng.choice([" ", "\n", "; ", ",", ""]).unwrap_or_default());
             }
             _ => return self.text(want),

@@ -12,10 +12,13 @@ use crate::generate::draft::{Builder, Draft};
 
 const MAX_CALLS: usize = 24;
 const MAX_CHANGES: usize = 44;
+const MAX_WORD: usize = 8;
 const MAX_OPTIONS: usize = 6;
 
+type Occasion = fn(&mut Proposer, &mut Draft) -> Option<()>;
+
 impl Proposer<'_> {
-    pub fn neighbours(&mut self, parent: &Draft, held: &Held) -> Vec<Draft> {
+    pub fn neighbours(&mut self, parent: &Draft, held: &Held, waits: bool) -> Vec<Draft> {
         let end = parent.steps.len();
         let callables = self.callables(parent, held, end);
         let mut calls = Vec::new();
@@ -31,8 +34,25 @@ impl Proposer<'_> {
             changes.extend(self.with_other_values(parent, &slot));
         }
         let mut found = self.rng.choose_multiple(changes, MAX_CHANGES);
+        found.extend(self.with_longer_text(parent));
         found.extend(calls);
         found.extend(self.with_errors(parent));
+        // Most of these apply to few modules, and then to few drafts.
+        let occasions: [(usize, Occasion); 8] = [
+            (8, |this, draft| this.fire_event(draft)),
+            (3, |this, draft| this.dispatch_event(draft)),
+            (2, |this, draft| this.vary_variable(draft)),
+            (2, |this, draft| this.vary_machine(draft)),
+            (3, |this, draft| this.change_input_later(draft)),
+            (2, |this, draft| this.repeat(draft, draft.steps.len() - 1)),
+            (2, |this, draft| this.repeat_in_loop(draft, draft.steps.len() - 1)),
+            (if waits { 3 } else { 0 }, |this, draft| this.drive_timers(draft)),
+        ];
+        for occasion in occasions.into_iter().flat_map(|(times, occasion)| std::iter::repeat_n(occasion, times)) {
+            let mut child = parent.child();
+            child.leave_pattern();
+            found.extend(occasion(self, &mut child).map(|()| child));
+        }
         found.iter_mut().for_each(Draft::prune);
         found.retain(Draft::is_well_formed);
         found
@@ -103,6 +123,23 @@ impl Proposer<'_> {
             }
         }
         found
+    }
+
+    /// Where a text reads like an expression of some language, the forms that such languages allow.
+    fn with_longer_text(&mut self, parent: &Draft) -> Vec<Draft> {
+        let texts = slots::find(&parent.steps, &|expr, is_input| {
+            is_input && matches!(expr, Expr::Text(text) if text.trim().contains(' '))
+        });
+        let Some(slot) = self.rng.choice(texts) else { return Vec::new() };
+        let Expr::Text(text) = slot.get(&parent.steps) else { return Vec::new() };
+        let words = self.focus.iter().filter_map(|constant| match constant {
+            Expr::Text(word) if (1..=MAX_WORD).contains(&word.len()) => Some(word),
+            _ => None,
+        });
+        let words = self.rng.choose_multiple(words, MAX_OPTIONS);
+        let joined = words.iter().flat_map(|word| [format!("{text} {word} {text}"), format!("{word} {text}")]);
+        let others = [format!("({text})"), text.split(' ').rev().join(" ")];
+        joined.chain(others).map(|text| slot.with(parent, Expr::Text(text))).collect()
     }
 
     fn changed(&mut self, parent: &Draft, slot: &Slot, make: impl FnOnce(&mut Self, &mut Builder) -> Expr) -> Draft {

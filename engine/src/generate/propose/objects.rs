@@ -171,6 +171,9 @@ impl Proposer<'_> {
             (true, "type" | "Type") => {
                 Expr::global(self.rng.choice(["int", "str", "list", "dict"]).unwrap_or_default())
             }
+            (true, "FunctionType" | "LambdaType") => code("lambda: None", []),
+            (true, "BuiltinMethodType" | "BuiltinFunctionType") => Expr::text("{}").member("format"),
+            (true, "GeneratorType") => Expr::verbatim("(n for n in [1])"),
             (true, "slice") => code("slice(§, §)", [self.number(false), self.number(false)]),
             _ => Expr::Undefined,
         };
@@ -178,6 +181,13 @@ impl Proposer<'_> {
             return built;
         }
         let seen = self.rng.choice(self.pools.made(name)).or_else(|| self.rng.choice(self.pools.typed(name)).copied());
-        seen.map(|recipe| builder.adopt(recipe)).unwrap_or_else(|| self.stand_in(builder))
+        let seen = seen.map(|recipe| builder.adopt(recipe));
+        seen.unwrap_or_else(|| match (self.stand_in(builder), full_name.rsplit_once('.')) {
+            // It then passes for an instance.
+            (Expr::Call(mock, _), Some((module, _))) if !["typing", "collections.abc"].contains(&module) => {
+                Expr::Call(mock, vec![Arg { keyword: Some("spec".into()), value: named(module, name) }])
+            }
+            (stand_in, _) => stand_in,
+        })
     }
 }

@@ -182,7 +182,7 @@ fn patch(draft: &mut Draft, target: &str, keyword: &str, value: Expr) {
     let mock = Expr::Call(Box::new(named("unittest.mock", "Mock")), vec![Arg { keyword: Some(keyword.into()), value }]);
     let double = builder.bind(&name, mock);
     builder.steps.push(Step::Do(fixture("monkeypatch").member("setattr").call([Expr::text(target), double])));
-    builder.guess(1);
+    builder.guess(if keyword == "side_effect" { 6 } else { 1 });
     builder.insert(draft);
     draft.leave_pattern();
 }

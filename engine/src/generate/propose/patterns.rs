@@ -69,7 +69,8 @@ impl<'a> Proposer<'a> {
             &subject.class.as_ref().map_or_else(String::new, |class| class.name.clone()),
             &callee,
         );
-        draft.origin = Origin::Pattern { id: pattern.id.as_str().into(), rank };
+        let is_starter = pattern.places.iter().all(|place| self.scene.sources.workspace.file(&place.file).is_none());
+        draft.origin = Origin::Pattern { id: pattern.id.as_str().into(), rank, is_starter };
         draft.subject = Some(index);
         let has_hole = |expr: &Expr| expr.any(&|expr| matches!(expr, Expr::Hole(_)));
         (draft.is_well_formed() && !draft.steps.iter().flat_map(Step::exprs).any(has_hole)).then_some(draft)

@@ -21,7 +21,8 @@ impl Proposer<'_> {
             26..42 => self.use_held(draft, held, earlier),
             42..52 => self.add_call(draft, subject?, end),
             52..57 => self.add_call(draft, subject?, earlier),
-            57..62 => (earlier + 1 < end).then(|| drop(draft.steps.remove(earlier))),
+            57..59 => self.change_input_later(draft),
+            59..62 => (earlier + 1 < end).then(|| drop(draft.steps.remove(earlier))),
             62..78 => self.repeat(draft, earlier),
             78..81 => self.repeat_in_loop(draft, earlier),
             81..87 => self.fire_event(draft).or_else(|| self.enclose(draft, earlier)),
@@ -59,8 +60,31 @@ impl Proposer<'_> {
         Some(())
     }
 
+    /// Changes an object after a call took it, which shows whether the code copied it or watches it.
+    pub(super) fn change_input_later(&mut self, draft: &mut Draft) -> Option<()> {
+        let mut objects = slots::find(&draft.steps, &|expr, is_input| {
+            is_input && matches!(expr, Expr::Map(entries) if !entries.is_empty())
+        });
+        objects.retain(|slot| {
+            slot.depth() == 0 && slot.step + 1 < draft.steps.len() && call_of(&draft.steps[slot.step]).is_some()
+        });
+        let slot = self.rng.choice(objects)?;
+        let (object, want) = (slot.get(&draft.steps).clone(), self.types.want(&draft.steps, &slot));
+        let Expr::Map(entries) = &object else { return None };
+        let (Expr::Text(key), old) = self.rng.choice(entries)? else { return None };
+        let mut builder = Builder::before(draft, slot.step);
+        let value = self.tweak(&mut builder, old, &self.types.want_of_member(&want, key), 1)?;
+        let variable = builder.bind(&self.scene.spell(&want.name), object.clone());
+        let target =
+            if self.scene.is_python() { variable.clone().index(Expr::text(key)) } else { variable.clone().member(key) };
+        *slot.get_mut(&mut draft.steps) = variable;
+        draft.steps.insert(draft.steps.len() - 1, Step::Assign { target, value });
+        builder.insert(draft);
+        Some(())
+    }
+
     /// Makes one of the calls again, often with one input changed.
-    fn repeat(&mut self, draft: &mut Draft, at: usize) -> Option<()> {
+    pub(super) fn repeat(&mut self, draft: &mut Draft, at: usize) -> Option<()> {
         let call = call_of(&draft.steps[at])?.clone();
         let is_last = at + 1 == draft.steps.len();
         let copy = if is_last { at } else { self.rng.usize(at + 1..draft.steps.len()) };
@@ -101,17 +125,18 @@ impl Proposer<'_> {
     }
 
     /// Fires an event that the module may listen for on the window or the document.
-    fn dispatch_event(&mut self, draft: &mut Draft) -> Option<()> {
+    pub(super) fn dispatch_event(&mut self, draft: &mut Draft) -> Option<()> {
         let calls = self.scene.functions().flat_map(|(_, function)| &function.calls);
         let targets = calls.filter_map(|call| call.strip_suffix(".addEventListener"));
         let target = self.rng.choice(targets.filter(|target| ["window", "document"].contains(target)).collect_vec())?;
-        let event = Expr::global("Event").construct([self.constant(ValueKind::Text)?]);
+        let is_name = |name: &Expr| matches!(name, Expr::Text(name) if name.len() > 2 && name.chars().all(|c| c.is_ascii_lowercase()));
+        let event = Expr::global("Event").construct([self.constant(ValueKind::Text).filter(is_name)?]);
         draft.steps.push(Step::Do(Expr::global(target).member("dispatchEvent").call([event])));
         Some(())
     }
 
     /// Repeats a call often enough to pass one of the code's thresholds.
-    fn repeat_in_loop(&mut self, draft: &mut Draft, at: usize) -> Option<()> {
+    pub(super) fn repeat_in_loop(&mut self, draft: &mut Draft, at: usize) -> Option<()> {
         let Expr::Int(threshold @ 3..MAX_REPEATS) = self.constant(ValueKind::Number)? else { return None };
         let mut call = call_of(&draft.steps[at]).filter(|call| !awaits(call))?.clone();
         let Expr::Call(_, args) = &mut call else { return None };
@@ -129,7 +154,7 @@ impl Proposer<'_> {
         } else {
             format!("for (let i = 0; i < §; i++) {{\n{indent}§{end}\n}}")
         };
-        let count = Expr::Int(threshold + self.rng.i64(-1..=1));
+        let count = Expr::Int(threshold + self.rng.i64(-1..=2).min(1));
         draft.steps.insert(at, Step::Statement(code(&template, [count, call])));
         Some(())
     }

@@ -48,12 +48,14 @@ impl Slot {
 
     /// Whether it lies in a function or in carried text, and so may not be evaluated just once with its step.
     pub fn is_deferred(&self, steps: &[Step]) -> bool {
-        let above =
-            (1..self.path.len()).map(|length| Self { step: self.step, path: self.path[..length].into() }.get(steps));
         // A promise runs its executor at once.
-        above.into_iter().any(|expr| {
+        self.is_within(steps, &|expr| {
             matches!(expr, Expr::Code { .. }) || matches!(expr, Expr::Lambda { params, .. } if *params != ["resolve"])
         })
+    }
+
+    pub fn is_within(&self, steps: &[Step], holds: &impl Fn(&Expr) -> bool) -> bool {
+        (1..self.path.len()).any(|length| holds(Self { step: self.step, path: self.path[..length].into() }.get(steps)))
     }
 
     /// A copy of `draft` with `value` here.
@@ -87,7 +89,7 @@ pub fn find(steps: &[Step], wanted: &impl Fn(&Expr, bool) -> bool) -> Vec<Slot> 
                                     | Expr::Index(..)
                             ))
                 }
-                Step::Assign { .. } => which == 1,
+                Step::Assign { target, .. } => which == 1 && target.last_name() != Some("NODE_ENV"),
                 _ => false,
             };
             visit(expr, is_input, &mut Slot { step: at, path: vec![which] }, wanted, &mut found);
@@ -110,7 +112,7 @@ fn visit(expr: &Expr, is_input: bool, slot: &mut Slot, wanted: &impl Fn(&Expr, b
         }
         _ => "",
     };
-    if SETTING_UP.contains(&method) {
+    if SETTING_UP.contains(&method) || is_date(expr) {
         return;
     }
     let is_plain = |child: &Expr| child.is_literal() || matches!(child, Expr::Hole(_));
@@ -133,6 +135,11 @@ fn visit(expr: &Expr, is_input: bool, slot: &mut Slot, wanted: &impl Fn(&Expr, b
         visit(child, is_input, slot, wanted, found);
         slot.path.pop();
     }
+}
+
+/// A date is one value: its numbers make no sense alone.
+pub fn is_date(expr: &Expr) -> bool {
+    matches!(expr, Expr::New(class, args) if class.last_name() == Some("Date") && args.iter().all(|arg| arg.value.is_literal()))
 }
 
 fn is_wrapper(callee: &Expr) -> bool {

@@ -73,7 +73,7 @@ pub fn subjects(scene: &Scene) -> Vec<Subject> {
         {
             found.push(subject(constructor, Some(&class), Access::Construct(symbol.clone())));
         }
-        for method in own.methods.iter().filter(|method| method.is_public && !method.is_abstract) {
+        for method in own.methods.iter().filter(|method| is_offered(method) && !method.is_abstract) {
             let access = match method.kind {
                 FunctionKind::Static => symbol.clone().map(|symbol| Access::Call(symbol.member(&method.name))),
                 _ => Some(Access::Instance(definition.clone())),
@@ -83,4 +83,8 @@ pub fn subjects(scene: &Scene) -> Vec<Subject> {
     }
     found.sort_by_key(|subject| *subject.function.lines.start());
     found
+}
+
+pub fn is_offered(method: &Function) -> bool {
+    method.is_public || method.name == "[Symbol.iterator]"
 }

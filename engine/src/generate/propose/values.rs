@@ -256,7 +256,9 @@ impl Proposer<'_> {
     }
 
     fn items(&mut self, builder: &mut Builder, item: &Want, depth: usize) -> Vec<Expr> {
-        if item.ty == Type::Unknown && !self.dares(40) {
+        let is_guess = item.ty == Type::Unknown
+            || (depth > 0 && !item.is_declared && matches!(item.ty, Type::List(_) | Type::Union(_)));
+        if is_guess && !self.dares(40) {
             builder.guess(0);
             let start = self.rng.i64(1..4);
             let (count, as_text) = (self.rng.usize(2..=4), self.rng.u32(..3) == 0);

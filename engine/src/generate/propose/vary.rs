@@ -71,6 +71,7 @@ impl Proposer<'_> {
                 ValueKind::Number => Type::Int,
                 ValueKind::Boolean => Type::Bool,
                 ValueKind::Function => Type::Function { params: Vec::new(), returns: Box::default() },
+                _ if slots::is_date(old) => Type::External("Date".into()),
                 _ if want.name.is_empty() => return None,
                 _ => Type::Unknown,
             };

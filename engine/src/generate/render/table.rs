@@ -66,6 +66,14 @@ fn join(scene: &Scene, types: &Types, tests: &[Test], members: &[usize]) -> Opti
     let needs = crate::generate::link::Needs::of_steps(scene, &draft.steps, false)?;
     let mut columns = Vec::new();
     for cell in &cells {
+        // A variable whose whole value varies is itself the column.
+        if let Some(name) = bodies[0][cell.step]
+            .bound_name()
+            .filter(|_| std::ptr::eq(bodies[0][cell.step].exprs()[0], cell.get(&bodies[0])))
+        {
+            columns.push(name.to_owned());
+            continue;
+        }
         let is_input = slots::inputs(&bodies[0]).iter().any(|input| input.holds(cell));
         let name = match (&bodies[0][cell.step], types.want(&bodies[0], cell).name) {
             (Step::Expect { check: Check::Throws { .. }, .. }, _) if !is_input => "message".into(),
@@ -80,6 +88,7 @@ fn join(scene: &Scene, types: &Types, tests: &[Test], members: &[usize]) -> Opti
     let first = &tests[members[0]];
     let assert = draft.steps.split_off(draft.steps.len() - first.assert.len());
     let act = first.act.as_ref().and_then(|_| draft.steps.pop());
+    draft.steps.retain(|step| !columns.iter().any(|column| step.bound_name() == Some(column)));
     // What all the rows' titles say is true of the table, up to where their conditions begin.
     let words =
         |at: &usize| tests[*at].title.split(' ').take_while(|word| !["when", "for"].contains(word)).collect_vec();

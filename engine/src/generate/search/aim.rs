@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::Search;
 use crate::generate::draft::{Draft, Origin};
 use crate::instrument::SiteId;
-use crate::runner::Touch;
 
 /// The reached sites just above a missed one that count as close to it.
 const NEAR: usize = 3;
@@ -35,8 +34,7 @@ impl Search<'_> {
             let opened = |index: usize| {
                 let (archive, entry) = (&self.archive, &self.archive.entries[index]);
                 let is_open = move |(missed, near): &&(SiteId, Vec<SiteId>)| {
-                    (entry.is_direct || !archive.is_reached(*missed))
-                        && near.iter().any(|&site| entry.passes(site))
+                    (entry.is_direct || !archive.is_reached(*missed)) && near.iter().any(|&site| entry.passes(site))
                 };
                 doors.iter().filter(is_open).map(|(missed, _)| *missed)
             };
@@ -58,7 +56,7 @@ impl Search<'_> {
             };
             self.proposer.open_handlers =
                 self.scene.catches.iter().map(|catch| catch.line).filter(|&line| is_passed(line)).collect();
-            drafts.extend(self.proposer.neighbours(&entry.draft, &entry.held));
+            drafts.extend(self.proposer.neighbours(&entry.draft, &entry.held, entry.waits()));
         }
         drafts
     }
@@ -92,13 +90,14 @@ impl Search<'_> {
     /// A variation on one of the drafts that reach `site`, with the constants around `line`.
     pub fn vary_near(&mut self, site: SiteId, line: u32) -> Option<Draft> {
         let (rng, archive) = (&mut self.proposer.rng, &self.archive);
+        let prefers_any = rng.u32(..4) == 0;
         let drawn = (0..2)
             .filter_map(|_| rng.choice(&archive.reaching[site as usize]).copied())
+            .filter(|&index| archive.entries[index].is_direct || !archive.is_direct(site) || prefers_any)
             .min_by_key(|&index| archive.entries[index].cost);
         let parent = &archive.entries[drawn.filter(|_| rng.u32(..10) < 7).or(archive.best[site as usize])?];
         self.proposer.aim_at(line);
-        let waits = parent.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Pending));
-        let mut draft = self.proposer.vary(&parent.draft, &parent.held, waits)?;
+        let mut draft = self.proposer.vary(&parent.draft, &parent.held, parent.waits())?;
         if draft.steps.len() != parent.draft.steps.len() && matches!(draft.origin, Origin::Harvest { .. }) {
             draft.origin = Origin::Search;
         }

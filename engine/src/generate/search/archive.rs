@@ -38,6 +38,11 @@ impl Entry {
         self.sites.binary_search(&site).is_ok()
     }
 
+    /// Whether it read the clock or left a timer running.
+    pub fn waits(&self) -> bool {
+        self.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Pending))
+    }
+
     pub fn passes(&self, site: SiteId) -> bool {
         self.all_sites.binary_search(&site).is_ok()
     }
@@ -92,7 +97,7 @@ impl Archive {
 
     /// Gives the entry's index if it is kept, which `insist` makes sure of.
     pub fn admit(&mut self, entry: Entry, insist: bool) -> Option<usize> {
-        let rank = |entry: &Entry| (entry.crashed, entry.cost);
+        let rank = |entry: &Entry| (entry.crashed, !entry.is_direct, entry.cost);
         let beats =
             |site: &&SiteId| self.best[**site as usize].is_none_or(|best| rank(&entry) < rank(&self.entries[best]));
         let won: Vec<_> = entry.sites.iter().filter(beats).copied().collect();
@@ -125,8 +130,10 @@ impl Archive {
         let mut cover = Vec::new();
         loop {
             // Squaring the cost prefers several plain drafts to one that does everything.
-            let worth =
-                |index: &usize| gains[*index] as u64 * 1_000_000_000 / u64::from(self.entries[*index].cost + 40).pow(2);
+            let worth = |index: &usize| {
+                let entry = &self.entries[*index];
+                (entry.is_direct, gains[*index] as u64 * 1_000_000_000 / u64::from(entry.cost + 40).pow(2))
+            };
             let Some(index) = (0..gains.len()).rev().filter(|&index| gains[index] > 0).max_by_key(worth) else {
                 return cover;
             };

@@ -9,6 +9,7 @@ use crate::Result;
 use crate::generate::draft::{Draft, Origin, Typing};
 use crate::generate::lab::{program, steps_left, unshadow};
 use crate::generate::propose::{Control, adapt, controlled, spies_in};
+use crate::instrument::SiteKind;
 use crate::report::Finding;
 use crate::runner::{Observation, Outcome, Program, Thrown, Touch, Value};
 
@@ -17,7 +18,7 @@ const MAX_FORMS: usize = 4;
 /// The longest case, with the helpers that it would copy, that anyone would merge.
 const MAX_TEXT: usize = 1600;
 /// A subject that stops the probe this often, and more often than it works, is given up.
-const MAX_STOPS: usize = 2;
+const MAX_STOPS: usize = 20;
 /// Drafts with an effect of which harmless forms are sought.
 const MAX_CONTAINMENTS: usize = 80;
 
@@ -32,7 +33,7 @@ pub struct Record {
 
 impl Record {
     pub fn is_given_up(&self) -> bool {
-        self.stops >= MAX_STOPS + self.usable / 25
+        self.stops >= MAX_STOPS + self.usable
     }
 }
 
@@ -111,7 +112,13 @@ impl Search<'_> {
             Outcome::Invalid(reason) | Outcome::Stopped(reason) => return Verdict::Useless(reason.clone()),
             Outcome::OutOfFuel => return Verdict::Useless("it does not end".into()),
         };
-        let crashed = error.is_some_and(|error| !error.deliberate && !error.injected);
+        let is_direct =
+            draft.subject.is_some() || draft.steps.iter().any(|step| self.proposer.subject_called(step).is_some());
+        let raises_itself = seen.sites.iter().any(|&site| self.scene.site(site).kind == SiteKind::Raise);
+        // Another module's error is that module's business, and a helper's failed assertion nobody's.
+        let is_foreign =
+            |error: &Thrown| !raises_itself && (!is_direct || error.class.name.ends_with("AssertionError"));
+        let crashed = error.is_some_and(|error| !error.deliberate && !error.injected || is_foreign(error));
         let left = steps_left(program, &seen).unwrap_or(0);
         if left >= draft.steps.len() || (error.is_none() && draft.typing == Typing::Wrong) {
             return Verdict::Useless("no input was found on which it works".into());
@@ -136,14 +143,11 @@ impl Search<'_> {
             Some(_) => {}
             None => self.proposer.learn_objects(&draft, &held),
         }
-        let is_direct =
-            draft.subject.is_some() || draft.steps.iter().any(|step| self.proposer.subject_called(step).is_some());
         let is_loose = |(_, value): &&(Expr, Value)| matches!(value, Value::Awaitable);
         let burdens = [
             (15, draft.steps.len()),
             (30, draft.strain as usize),
             (40, usize::from(draft.subject.is_none())),
-            (120, usize::from(!is_direct)),
             (60, usize::from(draft.origin == Origin::Harvest { verbatim: true })),
             (15, usize::from(!matches!(draft.origin, Origin::Pattern { .. }))),
             (30, usize::from(seen.touched.contains(&Touch::Pending))),
@@ -151,6 +155,8 @@ impl Search<'_> {
         ];
         let cost =
             program.steps.iter().map(String::len).chain(burdens.map(|(weight, count)| weight * count)).sum::<usize>();
+        // A test that comes in through other code breaks when that code changes, and is slow to run.
+        let cost = if is_direct { cost } else { 2 * cost + 200 };
         let raises = error.is_some();
         let opening =
             |error: &Thrown| error.message.iter().flat_map(|message| message.chars()).take(60).collect::<String>();

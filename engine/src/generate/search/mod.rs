@@ -29,11 +29,11 @@ const DRAFTS_PER_SITE: usize = 40;
 const DRAFTS: std::ops::RangeInclusive<usize> = 2000..=6000;
 /// Drafts that are traced though they reached nothing new.
 const MAX_LEADS: usize = 400;
-const REPLAY_ROUND: usize = 80;
+const REPLAY_ROUND: usize = 60;
 const OPENINGS_PER_SITE: usize = 4;
 /// Rounds in a row without news that end the search.
 const PATIENCE: usize = 4;
-const REPLAY_PATIENCE: usize = 3;
+const REPLAY_PATIENCE: usize = 5;
 
 pub struct Search<'a> {
     scene: &'a Scene<'a>,
@@ -83,7 +83,9 @@ impl<'a> Search<'a> {
 
     /// `patterns` holds those retrieved for each subject.
     pub fn run(&mut self, suites: &[(u8, &Suite)], patterns: &[Vec<Pattern>]) -> Result<()> {
-        self.replay(suites)?;
+        let mut replays = self.proposer.replays(suites, MAX_REPLAYS).into_iter();
+        // The first show how objects are built. The others can be slow, and wait for what direct calls leave over.
+        self.explore(replays.by_ref().take(REPLAY_ROUND).collect())?;
         self.proposer.is_calm = true;
         // One at a time at first, so that a subject that hangs is given up before it costs much.
         self.call_each(1)?;
@@ -92,6 +94,7 @@ impl<'a> Search<'a> {
         self.call_each(3)?;
         self.proposer.is_calm = false;
         self.call_each(6)?;
+        self.replay(replays)?;
 
         let rounds = (self.goals.len() * DRAFTS_PER_SITE).clamp(*DRAFTS.start(), *DRAFTS.end()) / ROUND;
         let mut patience = PATIENCE;
@@ -111,16 +114,26 @@ impl<'a> Search<'a> {
     }
 
     /// Goes on while the team's tests still reach new code.
-    fn replay(&mut self, suites: &[(u8, &Suite)]) -> Result<()> {
-        let drafts = self.proposer.replays(suites, MAX_REPLAYS);
-        let mut patience = REPLAY_PATIENCE;
-        for round in &drafts.into_iter().chunks(REPLAY_ROUND) {
-            patience = if self.explore(round.collect())? { REPLAY_PATIENCE } else { patience - 1 };
-            if patience == 0 || self.lab.is_late() {
+    fn replay(&mut self, drafts: impl Iterator<Item = Draft>) -> Result<()> {
+        let mut patience = REPLAY_PATIENCE.min(self.missed_branches().div_ceil(3));
+        for round in &drafts.chunks(REPLAY_ROUND) {
+            let missed = self.missed_branches();
+            if patience == 0 || missed == 0 || self.lab.is_late() {
                 break;
             }
+            self.explore(round.collect())?;
+            // The less is left to find, the sooner it stops.
+            patience =
+                if self.missed_branches() < missed { REPLAY_PATIENCE.min(missed.div_ceil(3)) } else { patience - 1 };
         }
         Ok(())
+    }
+
+    fn missed_branches(&self) -> usize {
+        let counts = |site: SiteId| {
+            matches!(self.scene.site(site).kind, SiteKind::Entry | SiteKind::Branch { counted: true, .. })
+        };
+        self.goals.iter().filter(|&&site| counts(site) && !self.archive.is_reached(site)).count()
     }
 
     fn call_each(&mut self, times: usize) -> Result<bool> {
@@ -178,7 +191,15 @@ impl<'a> Search<'a> {
             }
             has_news |= is_news;
             let is_sound = !entry.crashed;
-            self.frontier.extend(self.archive.admit(entry, insist).filter(|_| is_news && is_sound));
+            let Some(index) = self.archive.admit(entry, insist).filter(|_| is_sound) else { continue };
+            let entries = &self.archive.entries;
+            let is_outdone = |old: &&mut usize| {
+                entries[index].cost < entries[**old].cost && entries[index].sites == entries[**old].sites
+            };
+            match self.frontier.iter_mut().find(is_outdone) {
+                Some(old) => *old = index,
+                None => self.frontier.extend(is_news.then_some(index)),
+            }
         }
         self.trace(&traced)?;
         Ok((!openings.is_empty() && self.explore(openings)?) || has_news)

@@ -29,6 +29,9 @@ impl Search<'_> {
                 let completed = self.proposer.meet_asks(draft, &seen.asked, entry.crashed);
                 completed.into_iter().for_each(|draft| self.queue.push_front((draft, true)));
             }
+            if let Some(lean) = self.proposer.without_unasked(draft, &seen.asked).filter(|_| *is_news) {
+                self.queue.push_front((lean, false));
+            }
             if *is_news && !entry.is_direct {
                 let is_unsteady = seen.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Random));
                 let direct = self.proposer.harvest(&seen.calls, is_unsteady);
