@@ -59,6 +59,12 @@ pub struct GenerateFlags {
     /// Leave out values at and beside the limits that the code compares with
     #[arg(long)]
     no_boundary_tests: bool,
+    /// Do not replay the existing tests for the calls that they make
+    #[arg(long)]
+    no_harvest: bool,
+    /// Do not fit the learned patterns
+    #[arg(long)]
+    no_patterns: bool,
     /// Stop searching a module after this long [default: 120]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     budget: Option<u64>,
@@ -105,6 +111,8 @@ impl GenerateFlags {
             max_tests_per_function: self.max_tests_per_function,
             edge_cases: self.no_edge_cases.then_some(false),
             boundary_tests: self.no_boundary_tests.then_some(false),
+            harvest: self.no_harvest.then_some(false),
+            patterns: self.no_patterns.then_some(false),
             seed: self.seed,
             budget: self.budget,
         };

@@ -17,7 +17,7 @@ pub enum Exit {
 impl Exit {
     pub fn of(error: &Error) -> Self {
         match error {
-            Error::Module(_) => Self::Failed,
+            Error::Module(_) | Error::Gate(_) => Self::Failed,
             Error::Input(_) => Self::BadInput,
             Error::Environment(_) => Self::Environment,
             Error::Interrupted => Self::Interrupted,

@@ -14,6 +14,9 @@ pub enum Error {
     /// One module cannot be tested; the others go on.
     #[error("{0}")]
     Module(String),
+    /// One module's tests failed the gate; the others go on.
+    #[error("its tests failed in the project's runner, so none was written: {0}")]
+    Gate(String),
     #[error("interrupted")]
     Interrupted,
 }

@@ -17,6 +17,8 @@ pub struct GenerateReport {
     pub findings: Vec<Finding>,
     pub skipped: Vec<Skipped>,
     pub embedder: String,
+    /// A module's tests failed the gate. `skipped` says which.
+    pub gate_failed: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -116,10 +118,10 @@ pub struct Skipped {
 }
 
 impl GenerateReport {
-    /// False when nothing could be tested, or a target that the user set was missed.
+    /// False when nothing could be tested, the gate failed, or a target that the user set was missed.
     pub fn succeeded(&self) -> bool {
         let missed = |gate: &GateResult| gate.target_is_binding && gate.coverage < gate.coverage_target;
         let nothing_tested = self.tests.is_empty() && self.skipped.iter().any(|skipped| skipped.is_failure);
-        !nothing_tested && !self.tests.iter().any(|test| missed(&test.quality_gate_result))
+        !nothing_tested && !self.gate_failed && !self.tests.iter().any(|test| missed(&test.quality_gate_result))
     }
 }

@@ -167,18 +167,21 @@ impl Project {
         Running::start(command)
     }
 
-    /// Runs test files of one package with pytest or vitest, unconfined, as the team would.
+    /// Runs test files of one package with its runner, unconfined, as the team would.
     pub fn run_tests(&self, files: &[&str]) -> Output {
         let is_python = files[0].ends_with(".py");
-        let (manifest, runner, args) = if is_python {
-            ("pyproject.toml", ".venv/bin/python", ["-m", "pytest"].as_slice())
-        } else {
-            ("package.json", "node_modules/.bin/vitest", ["run"].as_slice())
-        };
+        let manifest = if is_python { "pyproject.toml" } else { "package.json" };
         let first = self.path(files[0]);
         let holding = |name: &str| {
             let mut folders = first.ancestors().take_while(|folder| folder.starts_with(&self.root));
             folders.find(|folder| folder.join(name).exists()).unwrap_or_else(|| panic!("no {name} above {first}"))
+        };
+        let names = |runner: &str| fs_err::read_to_string(holding(manifest).join(manifest)).unwrap().contains(runner);
+        let (runner, args) = match () {
+            () if is_python => (".venv/bin/python", ["-m", "pytest"].as_slice()),
+            () if names("\"jest\"") => ("node_modules/.bin/jest", [].as_slice()),
+            () if names("\"mocha\"") => ("node_modules/.bin/mocha", [].as_slice()),
+            () => ("node_modules/.bin/vitest", ["run"].as_slice()),
         };
         let mut command = self.command(holding(runner).join(runner), args);
         // Relative, as pytest takes a bracket in a path for the start of a parameter.

@@ -86,7 +86,9 @@ fn total(report: &GenerateReport) -> String {
     let verb = if report.tests.iter().any(|test| test.written) { "Wrote" } else { "Would write" };
     let mutants = report.mutation_score.map(|score| format!(", {score}% of mutants caught")).unwrap_or_default();
     let files = count(report.tests.len(), "test file");
-    format!("{verb} {files}: {}% of branches{mutants}; embedder: {}", report.coverage, line(&report.embedder))
+    let failures = report.skipped.iter().filter(|skipped| skipped.is_failure).count();
+    let failed = if failures == 0 { String::new() } else { format!("; {} not tested", count(failures, "file")) };
+    format!("{verb} {files}: {}% of branches{mutants}{failed}; embedder: {}", report.coverage, line(&report.embedder))
 }
 
 #[cfg(test)]
@@ -109,6 +111,7 @@ mod tests {
                 passed: true,
                 coverage: 75.0,
                 branches: Tally { hit: 3, total: 4 },
+                missed_lines: Vec::new(),
                 coverage_target: 80.0,
                 target_is_binding: false,
                 mutants: Tally { hit: 1, total: 2 },

@@ -36,7 +36,7 @@ impl Namer<'_> {
             Step::Assign { .. } => None,
             Step::Statement(code) => code
                 .opening_text()
-                .split([' ', '('])
+                .split([' ', '(', ':'])
                 .next()
                 .filter(|word| !word.is_empty())
                 .map(|word| format!("run a `{word}` block")),

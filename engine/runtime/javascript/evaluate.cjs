@@ -18,6 +18,7 @@ const { Watch } = require('./watch.cjs');
  *
  * @typedef {object} Program
  * @property {Import[]} imports
+ * @property {string[]} fixtures
  * @property {boolean} isAsync
  * @property {string[]} steps
  * @property {string[]} before

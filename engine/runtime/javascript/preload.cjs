@@ -9,3 +9,4 @@ Object.assign(process, {
 
 // Vitest starts its workers once the config is loaded and the global set-up has run.
 if (process.env.VITEST) require('./mark.cjs').markStart();
+if (process.env.PRECEDENT_UNCHECKED) require('./unchecked.cjs').forgoTypeChecks();

@@ -2,8 +2,10 @@
 'use strict';
 
 const fs = require('node:fs');
+const os = require('node:os');
 const path = require('node:path');
 const { Channel } = require('./channel.cjs');
+const { attempt } = require('./encode.cjs');
 const { Evaluator, messageOf } = require('./evaluate.cjs');
 const { jestModules, nodeModules } = require('./modules.cjs');
 const { turn } = require('./timers.cjs');
@@ -21,7 +23,10 @@ const { turn } = require('./timers.cjs');
  * @property {(specifier: string) => Promise<any>} import
  */
 
+// Taken before the project's code can stub them.
 const { resourceUsage } = process;
+const { mkdtempSync, rmSync } = fs;
+const TEMPORARY_PREFIX = path.join(os.tmpdir(), 'test-');
 
 /** The sandbox holds a thread at each effect, so a program during which this count stood still had none. */
 function contextSwitches() {
@@ -161,12 +166,15 @@ class Probe {
     channel.send({ say: 'started' }, true);
     for (const program of programs) {
       const switches = contextSwitches();
+      // The only fixture that there is in JavaScript is a temporary folder.
+      const folders = program.fixtures.map((name) => /** @type {const} */ ([name, mkdtempSync(TEMPORARY_PREFIX)]));
       let report;
       try {
-        report = await evaluator.run(program, this.scopeOf(program));
+        report = await evaluator.run(program, new Map([...this.scopeOf(program), ...folders]));
       } catch (error) {
         report = { invalid: messageOf(error) };
       }
+      for (const [, folder] of folders) attempt(() => rmSync(folder, { recursive: true, force: true }));
       channel.send({ say: 'result', ...report }, contextSwitches() !== switches);
     }
     channel.send({ say: 'done' });

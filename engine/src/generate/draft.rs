@@ -129,6 +129,8 @@ pub struct Builder {
     /// The draft's steps that run before ours, whose variables and values may be used again.
     pub earlier: Vec<Step>,
     taken: BTreeSet<String>,
+    /// One of its values is one that the team's tests passed.
+    pub is_harvested: bool,
     pub strain: u32,
     pub typing: Typing,
 }
@@ -184,6 +186,9 @@ impl Builder {
     pub fn insert(self, draft: &mut Draft) -> usize {
         let (at, count) = (self.earlier.len(), self.steps.len());
         draft.steps.splice(at..at, self.steps);
+        if self.is_harvested && draft.origin == Origin::Search {
+            draft.origin = Origin::Harvest { verbatim: false };
+        }
         draft.strain += self.strain;
         draft.typing = draft.typing.max(self.typing);
         count

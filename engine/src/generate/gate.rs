@@ -46,15 +46,23 @@ pub fn gate(
             return Ok(file.text);
         }
         let failed: Vec<_> = run.tests.iter().filter(|test| test.failure.is_some()).collect();
-        let (count, mut paths) = (tests.len(), file.paths.iter());
-        tests.retain(|_| paths.next().is_some_and(|path| failed.iter().all(|test| !is_at(&test.path, path))));
+        // ts-jest refuses a whole file for a type error in one test.
+        let refused =
+            run.error_lines.iter().filter_map(|line| file.first_lines.iter().rposition(|first| first <= line));
+        let refused: Vec<_> = refused.filter(|_| run.tests.is_empty()).collect();
+        let (count, mut paths) = (tests.len(), file.paths.iter().enumerate());
+        tests.retain(|_| {
+            paths
+                .next()
+                .is_some_and(|(at, path)| !refused.contains(&at) && failed.iter().all(|test| !is_at(&test.path, path)))
+        });
         let first = failed.first().and_then(|test| test.failure.clone());
         reason = first.or(run.error).unwrap_or_else(|| "the runner did not run them all".into());
         if tests.is_empty() || tests.len() == count {
             break;
         }
     }
-    Err(refusal(&reason))
+    Err(Error::Gate(reason))
 }
 
 /// pytest adds a row's id to its test's name.
@@ -63,10 +71,6 @@ fn is_at(reported: &[String], path: &[String]) -> bool {
         reported.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
     };
     reported.len() == path.len() && reported.iter().zip(path).all(is_same)
-}
-
-fn refusal(reason: &str) -> Error {
-    Error::Module(format!("its tests failed in the project's runner, so none was written: {reason}"))
 }
 
 /// The file appears whole or not at all, and never replaces another.

@@ -94,6 +94,10 @@ impl Lab {
 /// `None` where the names in the steps cannot all be had at once.
 pub fn program(scene: &Scene, steps: &[Step], before: &[Expr], after: &[Expr]) -> Option<Program> {
     let needs = Needs::of(scene, steps.iter().flat_map(Step::exprs).chain(before).chain(after), false)?;
+    // A benchmark repeats its call for as long as the clock says, so no two runs agree.
+    if needs.fixtures.iter().any(|fixture| fixture.ends_with("benchmark")) {
+        return None;
+    }
     let is_async = steps.iter().flat_map(Step::exprs).any(awaits);
     let declarations = needs.declarations.values().map(|text| scene.plain.expr(text));
     let print = |exprs: &[Expr]| exprs.iter().map(|expr| scene.plain.expr(expr)).collect();

@@ -97,7 +97,8 @@ fn gather(report: &mut GenerateReport, targets: &[Target], outcomes: Vec<Result<
             }
             Err(error) => {
                 report.skipped.push(skip(&target.path, error.to_string(), true));
-                fatal = fatal.or((!matches!(error, Error::Module(_))).then_some(error));
+                report.gate_failed |= matches!(error, Error::Gate(_));
+                fatal = fatal.or((!matches!(error, Error::Module(_) | Error::Gate(_))).then_some(error));
             }
         }
     }

@@ -97,7 +97,10 @@ pub fn test_module(
 
     let (subjects, types, suites) = (subjects(scene), Types::new(scene), by_nearness(scene));
     let descriptions = subjects.iter().map(|subject| subject.description.clone()).collect_vec();
-    let patterns = knowledge.retrieve(kit.package, path, &descriptions, PATTERNS_PER_SUBJECT)?;
+    let patterns = match kit.settings.patterns {
+        true => knowledge.retrieve(kit.package, path, &descriptions, PATTERNS_PER_SUBJECT)?,
+        false => Vec::new(),
+    };
     let docs = precedent_corpus::mine::doc_examples(sources, path).ok();
     let suites = docs.iter().map(|docs| (0, docs)).chain(suites).collect_vec();
     let proposer = Proposer::new(scene, &subjects, &types, &suites.iter().map(|(_, suite)| *suite).collect_vec());
@@ -147,7 +150,7 @@ pub fn test_module(
     let Search { records, findings, lab, .. } = search;
     drop((lab, observer));
 
-    let mut tests = render::tests(scene, &trials, &chosen);
+    let mut tests = render::tests(scene, &types, &trials, &chosen);
     let text =
         if tests.is_empty() { None } else { Some(gate(scene, &types, &untouched[0], &surroundings, &mut tests)?) };
     ended("gate", programs);

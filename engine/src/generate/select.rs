@@ -112,6 +112,22 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
         choice.duty = own.filter_map(|goal| if let Goal::Site(site) = goal { Some(*site) } else { None }).collect();
     }
     choose_facts(trials, &mut chosen);
+    // No mutant changes the plain text of a component, so nothing above asks for it.
+    let shown = |choice: &Choice| {
+        trials[choice.trial]
+            .facts
+            .iter()
+            .position(|fact| fact.actual.last_name() == Some("textContent") && fact.role == Role::Result)
+    };
+    for group in sizes.keys() {
+        let showing = chosen
+            .iter_mut()
+            .filter(|choice| choice.group == *group)
+            .filter_map(|choice| Some((shown(choice)?, choice)));
+        if let Some((fact, choice)) = showing.max_by_key(|(fact, choice)| choice.facts >> fact & 1) {
+            choice.facts |= 1 << fact;
+        }
+    }
     chosen.sort_by_key(|choice| (choice.group.clone(), !choice.opens, choice.kind, trials[choice.trial].cost));
     chosen
 }

@@ -106,7 +106,7 @@ pub fn untested(
     };
     let reason = |record: &Record| match &record.trouble {
         _ if record.usable > 0 && record.stops == 0 => {
-            "it shows nothing that is the same on every run and machine".into()
+            "it shows nothing that a test could assert steadily, or leaves state behind".into()
         }
         Some(trouble) => trouble.clone(),
         None => "no way was found to build what it needs".into(),

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 
 use super::adapter::Purpose;
-use super::launch::Launch;
+use super::launch::{Launch, without_colours};
 use super::shadow::Replica;
 use super::{FileRun, Surroundings, TestResult};
 use crate::Result;
@@ -92,7 +92,10 @@ pub(super) fn read(launch: &Launch, test_file: &Utf8Path, status: ExitStatus, ou
             format!("{runner} ended with {status}\n{}", launch.tidy(output))
         }
     });
-    FileRun { green, tests, error, effects: Vec::new() }
+    let place = format!("{}:", test_file.file_name().unwrap_or_default());
+    let plain = without_colours(&messages);
+    let error_lines = plain.split(&place).skip(1).filter_map(|rest| rest.split(':').next()?.parse().ok()).collect();
+    FileRun { green, tests, error, error_lines, effects: Vec::new() }
 }
 
 pub(super) fn uncollected(runner: &str, test_file: &Utf8Path) -> String {

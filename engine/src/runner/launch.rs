@@ -85,6 +85,9 @@ impl Launch {
         };
         let mut env = self.environment(surroundings);
         env.insert("PRECEDENT_TEST_FILE".into(), test_file.to_string());
+        if purpose == Purpose::Probe && *framework == Framework::Jest {
+            env.insert("PRECEDENT_UNCHECKED".into(), "1".into());
+        }
         let disposable = vec![self.temporary.clone(), self.channel.clone(), cache.clone()];
         let command = Command {
             program: toolchain.interpreter.clone(),
@@ -169,10 +172,7 @@ impl Launch {
 
     /// What a runner printed, without colours, stack frames and scratch paths.
     pub fn tidy(&self, text: &str) -> String {
-        let mut pieces = text.split('\x1b');
-        let first = pieces.next().unwrap_or_default();
-        let rest = pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, rest)| rest));
-        let plain = self.replica.unshadow(&[first].into_iter().chain(rest).join(""));
+        let plain = self.replica.unshadow(&without_colours(text));
         let is_frame = |line: &str| line.starts_with(' ') && line.trim_start().starts_with("at ");
         let lines = plain.lines().filter(|line| !line.trim().is_empty() && !is_frame(line)).collect_vec();
         let kept = match lines.len() {
@@ -181,6 +181,13 @@ impl Launch {
         };
         kept.replace(self.folder.as_str(), "<scratch>").replace(self.replica.scratch.path.as_str(), "<scratch>")
     }
+}
+
+pub(super) fn without_colours(text: &str) -> String {
+    let mut pieces = text.split('\x1b');
+    let first = pieces.next().unwrap_or_default();
+    let rest = pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, rest)| rest));
+    [first].into_iter().chain(rest).join("")
 }
 
 impl Drop for Launch {

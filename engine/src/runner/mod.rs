@@ -74,6 +74,8 @@ pub struct FileRun {
     pub tests: Vec<TestResult>,
     /// Why it failed, where no single test did: it did not load, was not found, or left a rejection unhandled.
     pub error: Option<String>,
+    /// The file's lines that this error names.
+    pub error_lines: Vec<usize>,
     /// Without those of the runner's own start-up.
     pub effects: Vec<Effect>,
 }

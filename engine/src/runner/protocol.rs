@@ -12,7 +12,7 @@ use crate::sandbox::Effect;
 #[derive(Debug, Clone, Default)]
 pub struct Program {
     pub imports: Vec<Import>,
-    /// pytest fixtures, each bound to its name.
+    /// pytest fixtures, each bound to its name. In JavaScript, each is a new temporary folder.
     pub fixtures: Vec<String>,
     /// It uses `await`.
     pub is_async: bool,

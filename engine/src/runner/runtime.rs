@@ -15,7 +15,7 @@ macro_rules! embed {
 
 const JAVASCRIPT: &[(&str, &str)] = embed!("javascript":
     "channel.cjs", "counters.js", "encode.cjs", "evaluate.cjs", "jest.cjs", "mark.cjs", "mocha.cjs", "modules.cjs",
-    "origin.cjs", "preload.cjs", "probe.cjs", "reimport.mjs", "restore.cjs", "timers.cjs", "tracer.cjs", "watch.cjs",
+    "origin.cjs", "preload.cjs", "probe.cjs", "reimport.mjs", "restore.cjs", "timers.cjs", "tracer.cjs", "unchecked.cjs", "watch.cjs",
 );
 const PYTHON: &[(&str, &str)] = embed!("python":
     "precedent_counters.py", "precedent_encode.py", "precedent_evaluate.py", "precedent_probe.py",

@@ -160,8 +160,8 @@ impl Report {
                 return Some(Touch::Home);
             }
             let own = launch.replica.own_path(path);
-            let is_foreign = !(*exists && own.is_some()) && !path.starts_with(&launch.temporary);
-            is_foreign.then(|| Touch::ForeignPath(own.unwrap_or(path).into()))
+            let is_ours = path.starts_with(&launch.temporary) || (*exists && own.is_some());
+            (!is_ours).then(|| Touch::ForeignPath(own.unwrap_or(path).into()))
         });
         let mut touches = Vec::new();
         for touch in self.env.iter().cloned().map(Touch::Env).chain(named).chain(paths) {

@@ -12,12 +12,14 @@ use super::Overrides;
 use crate::sandbox::Grant;
 use crate::{Error, Result};
 
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 10] = [
     "framework",
     "coverage-target",
     "max-tests-per-function",
     "edge-cases",
     "boundary-tests",
+    "harvest",
+    "patterns",
     "seed",
     "budget",
     "sandbox",
@@ -89,6 +91,8 @@ impl Layer {
             "max-tests-per-function" => stated.max_tests_per_function = Some(whole(COUNT)? as usize),
             "edge-cases" => stated.edge_cases = Some(value.as_bool().ok_or(wrong(SWITCH))?),
             "boundary-tests" => stated.boundary_tests = Some(value.as_bool().ok_or(wrong(SWITCH))?),
+            "harvest" => stated.harvest = Some(value.as_bool().ok_or(wrong(SWITCH))?),
+            "patterns" => stated.patterns = Some(value.as_bool().ok_or(wrong(SWITCH))?),
             "seed" => stated.seed = Some(whole("a whole number of at least 0")?),
             "budget" => stated.budget = Some(whole(SECONDS)?),
             "sandbox" => {

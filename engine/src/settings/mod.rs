@@ -35,6 +35,8 @@ pub struct Overrides {
     pub max_tests_per_function: Option<usize>,
     pub edge_cases: Option<bool>,
     pub boundary_tests: Option<bool>,
+    pub harvest: Option<bool>,
+    pub patterns: Option<bool>,
     pub seed: Option<u64>,
     /// Seconds a module.
     pub budget: Option<u64>,
@@ -49,6 +51,10 @@ pub struct Settings {
     pub max_tests_per_function: Option<usize>,
     pub edge_cases: bool,
     pub boundary_tests: bool,
+    /// Replay the team's tests for the calls that they make.
+    pub harvest: bool,
+    /// Fill the retrieved patterns.
+    pub patterns: bool,
     pub seed: u64,
     pub budget: Duration,
     pub sandbox: SandboxSettings,
@@ -63,6 +69,8 @@ impl Overrides {
             max_tests_per_function: self.max_tests_per_function.or(below.max_tests_per_function),
             edge_cases: self.edge_cases.or(below.edge_cases),
             boundary_tests: self.boundary_tests.or(below.boundary_tests),
+            harvest: self.harvest.or(below.harvest),
+            patterns: self.patterns.or(below.patterns),
             seed: self.seed.or(below.seed),
             budget: self.budget.or(below.budget),
         }
@@ -116,6 +124,8 @@ impl Settings {
             max_tests_per_function: stated.max_tests_per_function,
             edge_cases: stated.edge_cases.unwrap_or(true),
             boundary_tests: stated.boundary_tests.unwrap_or(true),
+            harvest: stated.harvest.unwrap_or(true),
+            patterns: stated.patterns.unwrap_or(true),
             seed: stated.seed.unwrap_or(0),
             budget: Duration::from_secs(stated.budget.unwrap_or(DEFAULT_BUDGET_SECONDS)),
             sandbox,

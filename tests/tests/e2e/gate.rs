@@ -45,3 +45,13 @@ fn a_file_that_fails_in_the_runner_is_not_written(stack: Stack) {
     let skip = generation.skip_of(&source);
     assert!(skip["isFailure"] == true && text(&skip["reason"]).contains("quarantined"), "{skip}");
 }
+
+#[test]
+fn one_failed_gate_fails_the_run_and_the_other_files_are_written() {
+    let (project, source) = Stack::Pytest.project_with_clamp();
+    let project =
+        project.with_files(PYTEST_SETUP).with_files(&[("src/app/twice.py", "def twice(n: int):\n    return n * 2\n")]);
+    let generation = generate(&project, &["src"], 1);
+    assert!(generation.report["gateFailed"] == true && generation.skip_of(&source)["isFailure"] == true);
+    generation.assert_catches(&project, "src/app/twice.py", &[("* 2", "* 3")]);
+}

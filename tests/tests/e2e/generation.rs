@@ -74,18 +74,19 @@ impl Generation {
 pub fn assert_green(project: &Project, files: &[&str]) {
     let run = project.run_tests(files);
     let code: Vec<_> = files.iter().map(|file| project.read(file)).collect();
-    assert!(run.code == Some(0) && tally(&run).contains(" passed"), "{run}\n{}", code.join("\n"));
+    assert!(run.code == Some(0) && tally(&run).contains(" pass"), "{run}\n{}", code.join("\n"));
 }
 
 /// A file that does not even load has no failed test.
 fn has_failed_test(run: &Output) -> bool {
-    run.code == Some(1) && tally(run).contains(" failed")
+    run.code.is_some_and(|code| code > 0) && tally(run).contains(" fail")
 }
 
-/// The line in which vitest or pytest counts its tests.
+/// The last line in which the runner counts its tests.
 fn tally(run: &Output) -> &str {
-    let mut lines = run.stdout.lines().map(str::trim).rev();
-    lines.find(|line| line.starts_with("Tests ") || line.starts_with('=')).unwrap_or_default()
+    let mut lines = run.stdout.lines().chain(run.stderr.lines()).map(str::trim).rev();
+    let is_mochas = |line: &str| line.ends_with(" failing") || line.contains(" passing (");
+    lines.find(|line| line.starts_with("Tests") || line.starts_with('=') || is_mochas(line)).unwrap_or_default()
 }
 
 #[track_caller]

@@ -23,6 +23,7 @@ mod stack;
 mod bad_input;
 mod example;
 mod gate;
+mod hard_code;
 mod hazards;
 mod interrupt;
 mod learning;

@@ -32,3 +32,37 @@ fn tests_pass_in_any_zone_order_and_hash_seed(stack: Stack) {
         assert_green(&project, &[generation.file_for(&source)]);
     }
 }
+
+const GREETING: &str = "_language = 'en'
+
+
+def activate(language: str) -> bool:
+    global _language
+    _language = language
+    return language == 'de'
+
+
+def greet(name: str) -> str:
+    return ('Hallo ' if _language == 'de' else 'Hello ') + name
+";
+
+const WATCH: &str = "import pytest
+
+from app.greeting import greet
+
+
+@pytest.fixture(autouse=True)
+def leaves_the_language_alone():
+    yield
+    assert greet('Ada') == 'Hello Ada'
+";
+
+#[test]
+fn no_test_leaves_state_behind() {
+    let source = "src/app/greeting.py";
+    let project = Stack::Pytest.project().with_files(&[(source, GREETING)]);
+    let generation = generate(&project, &[source], 0);
+    generation.assert_catches(&project, source, &[("'Hello '", "'Hi '")]);
+    project.write("conftest.py", WATCH);
+    assert_green(&project, &[generation.file_for(source)]);
+}

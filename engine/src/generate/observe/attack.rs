@@ -118,7 +118,7 @@ impl Arena<'_, '_> {
             let archive = &self.search.archive;
             let is_untried = |index: &usize| !self.examined.contains_key(index) && !indices.contains(index);
             let untried = archive.reaching[site as usize].iter().copied().filter(is_untried).collect_vec();
-            let is_new_way = |index: &usize| !self.ways.contains(&self.way(site, &archive.entries[*index].all_sites));
+            let is_new_way = |index: &usize| !self.ways.contains(&self.way(site, *index));
             let on_new_way =
                 untried.iter().copied().filter(is_new_way).min_by_key(|&index| archive.entries[index].cost);
             if let Some(index) = on_new_way.filter(|_| at < survivors.len()) {
@@ -131,13 +131,20 @@ impl Arena<'_, '_> {
             match drawn.filter(|_| rng.u32(..5) < 2) {
                 Some(index) => indices.push(index),
                 None => {
-                    let unspied = drawn
-                        .and_then(|index| self.search.proposer.with_spies(&self.search.archive.entries[index].draft));
-                    drafts.extend(unspied);
                     drafts.extend((0..2).filter_map(|_| self.search.vary_near(site, scene.site(site).line)));
                     sites.resize(drafts.len(), (at, site));
                 }
             }
+        }
+        // What a survivor changes may show only in the calls of a function that the draft passes.
+        let (archive, proposer) = (&self.search.archive, &self.search.proposer);
+        let best = survivors
+            .iter()
+            .filter_map(|&site| Some((archive.best[site as usize]?, site)))
+            .unique_by(|(index, _)| *index);
+        for (index, site) in best {
+            drafts.extend(proposer.with_spies(&archive.entries[index].draft));
+            sites.resize(drafts.len(), (usize::MAX - index, site));
         }
         let entries = self.search.evaluate(drafts)?.into_iter().zip(sites);
         let on_target = entries
@@ -148,11 +155,12 @@ impl Arena<'_, '_> {
         self.enlist(&indices).map(drop)
     }
 
-    /// Stands for the branches that a run takes around a mutant. One that survives on one way may die on another.
-    fn way(&self, mutant: SiteId, sites: &[SiteId]) -> (SiteId, u64) {
+    /// Stands for the branches that an entry takes around a mutant, and its kind of result. One that survives on one way may die on another.
+    fn way(&self, mutant: SiteId, entry: usize) -> (SiteId, u64) {
         let (scene, line) = (self.scene(), self.scene().site(mutant).line);
+        let entry = &self.search.archive.entries[entry];
         let is_around = |site: &&SiteId| !scene.is_mutant(**site) && scene.site(**site).line.abs_diff(line) <= AROUND;
-        (mutant, fingerprint(sites.iter().filter(is_around).collect_vec()))
+        (mutant, fingerprint((entry.all_sites.iter().filter(is_around).collect_vec(), entry.outcome)))
     }
 
     fn fight(&mut self) -> Result<()> {
@@ -162,7 +170,7 @@ impl Arena<'_, '_> {
                 let is_open = |at: &usize| self.trials[*at].reaches(mutant) && !self.met.contains(&(mutant, *at));
                 let open = (0..self.trials.len())
                     .filter(is_open)
-                    .map(|at| (at, self.way(mutant, &self.trials[at].sites)))
+                    .map(|at| (at, self.way(mutant, self.trials[at].entry)))
                     .collect_vec();
                 let (entries, rng) = (&self.search.archive.entries, &mut self.search.proposer.rng);
                 let rank = |(at, way): (usize, _)| {

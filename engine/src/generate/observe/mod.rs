@@ -5,6 +5,7 @@ mod attack;
 mod derive;
 mod examine;
 mod fact;
+mod leaks;
 mod literal;
 mod refine;
 mod sights;

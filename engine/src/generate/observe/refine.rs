@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::arena::{Arena, Bouts};
+use super::leaks::Witnesses;
 use crate::Result;
 use crate::generate::search::{fingerprint, reductions};
 use crate::generate::select::{Choice, select};
@@ -24,12 +25,13 @@ impl Arena<'_, '_> {
         self.consolidate()?;
         self.shrink()?;
         self.consolidate()?;
+        let witnesses = Witnesses::gather(self.scene(), &mut self.search.lab, &self.trials)?;
         let mut chosen = Vec::new();
         for round in 0.. {
             if round < REHEARSALS {
                 chosen = self.select();
             }
-            let verdicts = self.observer.rehearse(&mut self.search.lab, &mut self.trials, &chosen)?;
+            let verdicts = self.observer.rehearse(&mut self.search.lab, &mut self.trials, &chosen, &witnesses)?;
             if verdicts.iter().all(|failing| *failing == Some(0)) {
                 break;
             }

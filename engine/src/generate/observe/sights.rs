@@ -7,7 +7,7 @@ use precedent_corpus::source::{FunctionKind, Type};
 
 use super::fact::{Expected, Fact, Role};
 use crate::generate::draft::{Builder, Draft, Look, Origin, awaits, code};
-use crate::generate::propose::{Held, Types, components, is_spy, slots};
+use crate::generate::propose::{Held, Types, components, file_looks, is_mocking, is_spy, slots};
 use crate::generate::scene::{Scene, fixture};
 use crate::instrument::SiteId;
 use crate::runner::Value;
@@ -86,7 +86,7 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &
         let (variable, is_result) = (Expr::var(name), draft.result() == Some(name));
         let is_constant =
             !reassigned && !matches!(value.kind(), ValueKind::List | ValueKind::Object | ValueKind::Recipe);
-        if is_rendered(name) || (is_constant && !is_result) {
+        if is_rendered(name) || (is_mocking(value) && !is_spy(value)) || (is_constant && !is_result) {
             continue;
         }
         let seen = held.iter().find(|(expr, _)| *expr == variable).map(|(_, value)| value);
@@ -131,13 +131,7 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &
             _ => {}
         }
     }
-    let folder = fixture("tmp_path");
-    if draft.steps.iter().flat_map(Step::exprs).any(|expr| expr.any(&|expr| *expr == folder)) {
-        let texts = code("[path.read_text() for path in sorted(§.rglob(\"*\")) if path.is_file()]", [folder.clone()]);
-        sights.push(sight(texts, true, Role::Change, 50));
-        let listing = Expr::global("sorted").call([code("path.name for path in §.rglob(\"*\")", [folder])]);
-        sights.push(sight(listing, true, Role::Change, 20));
-    }
+    sights.extend((1..).zip(file_looks(scene, draft)).map(|(at, look)| sight(look, true, Role::Change, 15 * at)));
     sights
 }
 
@@ -246,8 +240,9 @@ pub fn relations(scene: &Scene, draft: &Draft, result: Option<&Value>) -> Vec<Fa
                 facts.push(same(&Expr::var(name), &other, Role::Result, 8));
             }
             // A path in the temporary folder has no literal.
-            Some(Value::Text(text)) if scene.is_python() && text.starts_with('/') => {
-                facts.push(equal(&Expr::var(name), &Expr::global("str").call([other]), Role::Result, 20));
+            Some(Value::Text(text)) if text.starts_with('/') => {
+                let path = if scene.is_python() { Expr::global("str").call([other]) } else { other };
+                facts.push(equal(&Expr::var(name), &path, Role::Result, 20));
             }
             _ => {}
         }

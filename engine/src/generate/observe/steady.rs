@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Observer;
+use super::leaks::Witnesses;
 use super::trial::{Facts, Trial};
 use crate::Result;
 use crate::generate::lab::Lab;
@@ -45,9 +46,15 @@ impl Observer<'_> {
         Ok(())
     }
 
-    /// Runs the chosen tests alone, then together in both orders. Tells for each what failed: `None` for the action
+    /// Runs each chosen test before the witnesses, then all together in both orders. Tells for each what failed: `None` for the action
     /// itself, or for a test whose leftovers upset others.
-    pub fn rehearse(&mut self, lab: &mut Lab, trials: &mut [Trial], chosen: &[Choice]) -> Result<Vec<Option<Facts>>> {
+    pub fn rehearse(
+        &mut self,
+        lab: &mut Lab,
+        trials: &mut [Trial],
+        chosen: &[Choice],
+        witnesses: &Witnesses,
+    ) -> Result<Vec<Option<Facts>>> {
         let scene = self.writer.scene;
         let programs = chosen.iter().map(|choice| trials[choice.trial].program(scene, choice.facts)).collect_vec();
         let unchecked = (0..chosen.len())
@@ -55,9 +62,9 @@ impl Observer<'_> {
                 self.rehearsed.insert((chosen[at].trial, trials[chosen[at].trial].facts.len(), chosen[at].facts))
             })
             .collect_vec();
-        let alone = lab.run_alone(&unchecked.iter().map(|&at| programs[at].clone()).collect_vec())?;
+        let alone = lab.run_batches(&unchecked.iter().map(|&at| witnesses.after(&programs[at])).collect_vec())?;
         for (&at, seen) in unchecked.iter().zip(&alone) {
-            trials[chosen[at].trial].sites.clone_from(&seen.sites);
+            trials[chosen[at].trial].sites.clone_from(&seen[0].sites);
         }
         let judge = |at: usize, seen: &Observation| {
             trials[chosen[at].trial]
@@ -65,7 +72,10 @@ impl Observer<'_> {
                 .filter(|_| seen.effects.is_empty())
         };
         let mut verdicts = vec![Some(0); chosen.len()];
-        unchecked.iter().zip(&alone).for_each(|(&at, seen)| verdicts[at] = judge(at, seen));
+        unchecked
+            .iter()
+            .zip(&alone)
+            .for_each(|(&at, seen)| verdicts[at] = judge(at, &seen[0]).filter(|_| !witnesses.are_upset(seen)));
 
         let runs = |at: usize| if trials[chosen[at].trial].touched.contains(&Touch::Random) { RANDOM_RUNS } else { 1 };
         let sound = (0..chosen.len()).filter(|&at| verdicts[at] == Some(0)).collect_vec();

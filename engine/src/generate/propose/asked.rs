@@ -4,7 +4,7 @@ use itertools::Itertools;
 use precedent_corpus::case::{Arg, Expr, Step};
 use precedent_corpus::source::Type;
 
-use super::doubles::{give_result, is_spy};
+use super::doubles::{give_result, is_spy, product};
 use super::slots::{self, Slot};
 use super::types::{Want, fields};
 use super::{Proposer, plausible};
@@ -59,16 +59,41 @@ impl Proposer<'_> {
         if has_crashed {
             // The last thing that it missed is the likeliest cause.
             for (slot, key) in asked.iter().rev().take(2) {
-                let guesses = [None, Some(Type::any_function()), Some(Type::Shape(Vec::new())), Some(Type::Text)];
+                let guesses = [
+                    None,
+                    Some(Type::any_function()),
+                    Some(Type::Shape(Vec::new())),
+                    Some(Type::Text),
+                    Some(Type::Int),
+                ];
                 drafts.extend(guesses.into_iter().filter_map(|ty| self.with_member(draft, slot, key, ty)));
             }
             drafts.extend(self.with_results(draft));
             return drafts;
         }
         for (slot, key) in self.rng.choose_multiple(asked, MAX_ASKS) {
-            drafts.extend((0..2).filter_map(|_| self.with_member(draft, slot, key, None)));
+            drafts.extend([None, Some(Type::Text)].into_iter().filter_map(|ty| self.with_member(draft, slot, key, ty)));
         }
         drafts
+    }
+
+    /// For each scalar of no known type in the action, the draft with an object there. JavaScript lets code ask a
+    /// scalar for any member, so nothing else shows that it wants one.
+    pub fn with_objects(&self, draft: &Draft) -> Vec<Draft> {
+        let is_scalar = |expr: &Expr, is_input| {
+            is_input
+                && matches!(expr, Expr::Int(_) | Expr::Text(_) | Expr::Bool(_) | Expr::Seq(..))
+                && !self.scene.is_python()
+        };
+        let is_unknown = |slot: &&Slot| {
+            slot.step + 1 == draft.steps.len() && self.types.want(&draft.steps, slot).ty == Type::Unknown
+        };
+        slots::find(&draft.steps, &is_scalar)
+            .iter()
+            .filter(is_unknown)
+            .take(2)
+            .map(|slot| slot.with(draft, Expr::Map(Vec::new())))
+            .collect()
     }
 
     /// The draft without the members that nothing asked for, in the objects of which something was asked.
@@ -123,9 +148,15 @@ impl Proposer<'_> {
         let doubles = slots::find(&draft.steps, &|expr, is_input| is_input && (is_spy(expr) || expr.is_function()));
         let with_result = |slot: &Slot| {
             let want = self.types.want(&draft.steps, slot);
-            let object = if self.scene.is_python() { namespace(Vec::new()) } else { Expr::Map(Vec::new()) };
+            let mut builder = Builder::before(draft, slot.step);
+            let object = match self.scene.is_python() {
+                true => namespace(Vec::new()),
+                false => builder.bind(&self.scene.spell(&product(&want.name)), Expr::Map(Vec::new())),
+            };
             let double = give_result(self.scene, slot.get(&draft.steps), object);
-            Some(slot.with(draft, double.filter(|_| !(want.is_declared && self.scene.is_typescript()))?))
+            let mut child = slot.with(draft, double.filter(|_| !(want.is_declared && self.scene.is_typescript()))?);
+            builder.insert(&mut child);
+            Some(child)
         };
         doubles.iter().filter_map(with_result).take(4).collect()
     }

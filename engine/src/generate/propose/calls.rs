@@ -197,7 +197,10 @@ impl Proposer<'_> {
                     "setitem" => {
                         return args.last().map(|value| builder.steps.push(Step::Assign { target: item, value }));
                     }
-                    _ => return Some(builder.steps.push(Step::Statement(code("del §", [item])))),
+                    _ => {
+                        builder.steps.push(Step::Statement(code("del §", [item])));
+                        return Some(());
+                    }
                 }
             }
             _ => {

@@ -63,6 +63,7 @@ fn replacements(input: &Expr, own: &Value, other: &Value) -> Vec<Expr> {
         (Expr::Float(input), Value::Float(own), Value::Float(Float(other))) if input == own => {
             vec![Expr::Float(Float(*other))]
         }
+        (Expr::Text(input), Value::Text(own), Value::Int(other)) if input == own => vec![Expr::Int(*other)],
         (Expr::Int(input), Value::Int(own), Value::Text(other)) if input == own => vec![Expr::text(other)],
         (Expr::Text(input), Value::Text(own), Value::Text(other)) if input.eq_ignore_ascii_case(own) => {
             vec![Expr::text(other), Expr::Text(format!("{other}{input}")), Expr::Text(format!("{input}{other}"))]

@@ -1,7 +1,7 @@
-//! Puts what a draft takes from its surroundings under the test's control: variables, timers and files.
+//! Puts what a draft takes from its surroundings under the test's control: variables, timers and the console.
 
 use camino::Utf8Path;
-use precedent_corpus::case::{Arg, Expr, Step};
+use precedent_corpus::case::{Arg, Expr, Step, ValueKind};
 use precedent_corpus::source::Type;
 use precedent_corpus::workspace::Framework;
 
@@ -18,8 +18,6 @@ const AMBIENT: &str =
 /// The last names of the calls that remove files.
 const REMOVING: &str =
     "rmtree remove unlink rmdir removedirs rm rmSync unlinkSync rmdirSync removeSync rimraf rename move";
-const FILE_CALLS: &str = "open exists isdir isfile is_dir is_file listdir scandir walk glob iterdir read_text write_text makedirs mkdir \
-    read_bytes write_bytes copyfile copytree copymode rmtree stat";
 
 pub enum Control {
     Unneeded,
@@ -84,7 +82,7 @@ pub fn is_ambient(variable: &str) -> bool {
     plausible::has(AMBIENT, variable)
 }
 
-fn calls_any(scene: &Scene, names: &str) -> bool {
+pub fn calls_any(scene: &Scene, names: &str) -> bool {
     let mut calls = scene.functions().flat_map(|(_, function)| &function.calls);
     calls.any(|call| plausible::has(names, call.rsplit('.').next().unwrap_or(call)))
 }
@@ -140,16 +138,18 @@ impl Proposer<'_> {
     pub(super) fn drive_timers(&mut self, draft: &mut Draft) -> Option<()> {
         if !uses_fake_timers(&draft.steps) {
             draft.steps.insert(0, fake_timers(self.scene).filter(|_| draft.value_of("clock").is_none())?);
-            if self.chance(40) {
+            if self.chance(20) {
                 return Some(());
             }
         }
-        let delay = if self.chance(50) { self.number(false) } else { Expr::Int(1000) };
+        let constant =
+            self.constant(ValueKind::Number).filter(|delay| matches!(delay, Expr::Int(2..)) && self.chance(50));
+        let delay = constant.unwrap_or_else(|| Expr::Int(self.rng.choice([1000, 60_000]).unwrap_or_default()));
         let (clock, method) = match self.scene.framework() {
             Framework::Mocha => (Expr::var("clock"), "tickAsync"),
             _ => (mocking_library(self.scene)?, "advanceTimersByTimeAsync"),
         };
-        let at = self.rng.usize(draft.steps.len() - 1..=draft.steps.len());
+        let at = draft.steps.len() - usize::from(self.chance(25));
         draft.steps.insert(at.max(2), Step::Do(clock.member(method).call([delay]).awaited()));
         Some(())
     }
@@ -170,66 +170,5 @@ impl Proposer<'_> {
         draft.steps.retain(|step| !is_about_it(step));
         builder.insert(draft);
         Some(())
-    }
-
-    /// A file or a folder in the test's temporary folder, for a parameter that is named like a path.
-    pub(super) fn scratch_path(&mut self, builder: &mut Builder, want: &Want, as_text: bool) -> Option<Expr> {
-        let is_folder = plausible::path_kind(&want.name).or((!as_text).then_some(false))?;
-        if !self.scene.is_python() || !calls_any(self.scene, FILE_CALLS) || !self.chance(60) {
-            return None;
-        }
-        let mut path = fixture("tmp_path");
-        if !is_folder || self.chance(60) {
-            let name = Expr::Text(self.file_name(if is_folder { "folder" } else { "file" }));
-            path = builder.bind(&self.scene.spell(&want.name), code("§ / §", [path, name]));
-            if !self.dares(15) {
-                self.lay_out(builder, &path, is_folder);
-            }
-        }
-        Some(if as_text { Expr::global("str").call([path]) } else { path })
-    }
-
-    /// Adds a file or a folder to a folder that the draft made.
-    pub(super) fn add_file(&mut self, draft: &mut Draft) -> Option<()> {
-        let made = draft.steps.iter().enumerate().filter_map(|(at, step)| match step {
-            Step::Do(Expr::Call(callee, _)) => match &**callee {
-                Expr::Member(folder, method) if method == "mkdir" => Some((at + 1, (**folder).clone())),
-                _ => None,
-            },
-            _ => None,
-        });
-        let mut folders: Vec<_> = made.collect();
-        let root = fixture("tmp_path");
-        if draft.steps.iter().flat_map(Step::exprs).any(|expr| expr.any(&|expr| *expr == root)) {
-            folders.push((0, root));
-        }
-        let (at, folder) = self.rng.choice(folders)?;
-        let mut builder = Builder::before(draft, at);
-        let is_folder = self.chance(40);
-        let name = Expr::Text(self.file_name(if is_folder { "folder" } else { "file" }));
-        self.lay_out(&mut builder, &code("§ / §", [folder, name]), is_folder);
-        builder.insert(draft);
-        Some(())
-    }
-
-    fn file_name(&mut self, kind: &str) -> String {
-        let text = self.text(&Want { name: kind.into(), ..Want::default() });
-        let name = text.rsplit('/').next().unwrap_or_default();
-        if name.trim_matches('.').is_empty() || name.len() > 40 { "data".into() } else { name.into() }
-    }
-
-    fn lay_out(&mut self, builder: &mut Builder, path: &Expr, is_folder: bool) {
-        let content = match self.rng.u32(..6) {
-            0 => "{\"name\": \"demo\"}".into(),
-            1 => "name: demo\n".into(),
-            2 => "#!/bin/sh\n".into(),
-            _ => self.text(&Want { name: "content".into(), ..Want::default() }),
-        };
-        let path = path.clone();
-        builder.steps.push(Step::Do(if is_folder {
-            path.member("mkdir").call([])
-        } else {
-            path.member("write_text").call([Expr::Text(content)])
-        }));
     }
 }

@@ -1,7 +1,7 @@
 //! Makes callbacks, as plain functions or as the framework's own spies.
 
 use itertools::Itertools;
-use precedent_corpus::case::{Arg, Expr, Item, Piece, Provider, Step};
+use precedent_corpus::case::{Arg, Expr, Item, Piece, Provider, Step, ValueKind};
 use precedent_corpus::source::{Param, Type};
 use precedent_corpus::workspace::Framework;
 
@@ -54,8 +54,8 @@ impl Proposer<'_> {
         // The code may hang handlers on it, or call its spies.
         let result = result.map(|value| match value {
             Expr::Map(_)
-                if value.any(&|expr| is_spy(expr) || expr.is_function())
-                    && !(want.is_declared && self.scene.is_typescript()) =>
+                if !(want.is_declared && self.scene.is_typescript())
+                    && (returns != Type::Unknown || !value.is_literal()) =>
             {
                 builder.bind(&self.scene.spell(&product(&want.name)), value)
             }
@@ -72,7 +72,7 @@ impl Proposer<'_> {
 
 /// The double with `result` as what it returns, if it returns nothing or only a scalar now.
 pub fn give_result(scene: &Scene, double: &Expr, result: Expr) -> Option<Expr> {
-    if double.any(&|expr| matches!(expr, Expr::Map(_) | Expr::New(..))) || double.children().len() > 2 {
+    if double.any(&|expr| matches!(expr, Expr::Map(_) | Expr::New(..) | Expr::Var(_))) || double.children().len() > 2 {
         return None;
     }
     let function = || Expr::Lambda { params: Vec::new(), body: Box::new(result.clone()), is_async: false };
@@ -89,31 +89,40 @@ impl Proposer<'_> {
     /// The draft with a named spy around each plain function that it passes, so that the calls can be asserted.
     pub fn with_spies(&self, draft: &Draft) -> Option<Draft> {
         let (maker, mut child) = (spy_maker(self.scene)?, draft.child());
-        let is_plain = |expr: &Expr, is_input| {
-            is_input && expr.is_function() && !expr.opening_text().starts_with("(error, value)")
+        let is_double = |expr: &Expr, is_input| {
+            is_input && (is_spy(expr) || expr.is_function() && !expr.opening_text().starts_with("(error, value)"))
         };
-        let mut plain = slots::find(&draft.steps, &is_plain);
-        plain.retain(|slot| !slot.is_deferred(&draft.steps) && !slot.is_within(&draft.steps, &is_spy));
-        for slot in plain.iter().rev() {
-            let (function, name) = (slot.get(&child.steps).clone(), self.types.want(&child.steps, slot).name);
-            let is_bound = matches!(&child.steps[slot.step], Step::Bind { value, .. } if *value == function);
-            *slot.get_mut(&mut child.steps) = maker.clone().call([function]);
-            // A new step would move the other places, so each step gets only one.
-            if !is_bound
-                && plain.iter().find(|other| other.step == slot.step).is_some_and(|first| std::ptr::eq(first, slot))
-            {
-                let mut builder = Builder::before(&child, slot.step);
-                let spy = builder.bind(&self.scene.spell(&name), slot.get(&child.steps).clone());
-                *slot.get_mut(&mut child.steps) = spy;
-                builder.insert(&mut child);
+        let is_open = |slot: &slots::Slot, steps: &[Step]| {
+            let is_watched = matches!(&steps[slot.step], Step::Bind { value, .. } if is_spy(slot.get(steps)) && value.kind() != ValueKind::Recipe || is_spy(value));
+            !is_watched && !slot.is_deferred(steps) && !slot.is_within(steps, &is_spy)
+        };
+        while let Some(slot) =
+            slots::find(&child.steps, &is_double).into_iter().find(|slot| is_open(slot, &child.steps))
+        {
+            let double = slot.get(&child.steps).clone();
+            let mut spy = if is_spy(&double) { double } else { maker.clone().call([double]) };
+            let mut builder = Builder::before(&child, slot.step);
+            if !matches!(&child.steps[slot.step], Step::Bind { value, .. } if value.kind() != ValueKind::Recipe) {
+                spy = builder.bind(&self.scene.spell(&self.types.want(&child.steps, &slot).name), spy);
             }
+            *slot.get_mut(&mut child.steps) = spy;
+            builder.insert(&mut child);
         }
-        (!plain.is_empty() && child.is_well_formed()).then_some(child)
+        (child.steps != draft.steps && child.is_well_formed()).then_some(child)
     }
+}
+
+/// Whether it calls the mocking library, to make a double or to drive the clock.
+pub fn is_mocking(expr: &Expr) -> bool {
+    is_spy(expr)
+        || expr.root().last_name().is_some_and(|root| ["vi", "jest", "sinon", "clock", "monkeypatch"].contains(&root))
 }
 
 /// What a function of this name gives: `store` for `createStore` or `storeFactory`.
 pub fn product(name: &str) -> String {
+    if name == "connect" {
+        return "connection".into();
+    }
     let mut parts = precedent_corpus::mine::words(name);
     parts.retain(|word| !super::plausible::has("create make get build new factory open load fetch parse to", word));
     if parts.is_empty() { "value".into() } else { parts.join(" ") }

@@ -6,7 +6,7 @@ use precedent_corpus::source::{Param, Passing, Type};
 
 use super::types::Want;
 use super::{Proposer, values::SHALLOW};
-use crate::generate::draft::{Builder, Draft, Origin};
+use crate::generate::draft::{Builder, Draft};
 use crate::runner::{Call, MapKind, Value};
 
 const MAX_TEXT: usize = 200;
@@ -32,9 +32,7 @@ impl Proposer<'_> {
             if let Some(subject) = self.subjects.iter().position(takes_them).filter(|_| is_new) {
                 self.aim_at(line);
                 self.given = Some((subject, params));
-                drafts.extend(
-                    self.call(subject).map(|draft| Draft { origin: Origin::Harvest { verbatim: false }, ..draft }),
-                );
+                drafts.extend(self.call(subject));
                 self.given = None;
             }
         }
@@ -50,6 +48,7 @@ impl Proposer<'_> {
         let destructured = Value::Map { kind: MapKind::Literal, len: entries.len(), entries };
         let (mut args, mut has_skipped) = (Vec::new(), false);
         builder.guess(0);
+        builder.is_harvested = true;
         for param in params.iter().filter(|param| !matches!(param.passing, Passing::Rest | Passing::KeywordRest)) {
             let value = given.iter().find(|(name, _)| *name == param.name).map_or(&destructured, |(_, value)| value);
             let mut value = self.rebuilt(builder, value, &Want::of(param), 0);
@@ -74,6 +73,7 @@ impl Proposer<'_> {
         let value = self.rng.choice(self.pools.traced(&want.name))?.clone();
         let mut own = builder.clone();
         own.guess(0);
+        own.is_harvested = true;
         let rebuilt = self.rebuilt(&mut own, &value, want, depth);
         let fits = !want.is_declared || self.types.fits(&rebuilt, &want.ty);
         fits.then(|| {

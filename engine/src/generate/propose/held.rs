@@ -6,6 +6,7 @@ use precedent_corpus::case::{Expr, ValueKind};
 use precedent_corpus::source::{Class, Function, FunctionKind, Param, Passing, Type};
 
 use super::doubles::spied_argument;
+use super::types::Want;
 use super::{Held, Proposer};
 use crate::generate::draft::{Builder, Draft};
 use crate::generate::scene::is_identifier;
@@ -86,7 +87,14 @@ impl Proposer<'_> {
                 let params = known
                     .filter(|params| params.len() >= *arity)
                     .unwrap_or_else(|| vec![Param::new(name, Passing::Position); *arity]);
-                let args = self.arguments(&mut builder, &params, 0);
+                let mut args = self.arguments(&mut builder, &params, 0);
+                // A handler mostly takes an object, whose members the tracer then finds.
+                if params.first().is_some_and(|first| Want::of(first).ty == Type::Unknown)
+                    && !args.is_empty()
+                    && self.chance(50)
+                {
+                    args[0].value = Expr::Map(Vec::new());
+                }
                 builder.bind("result", Expr::Call(Box::new(callee.clone()), args));
             }
         }

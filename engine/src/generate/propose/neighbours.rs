@@ -38,11 +38,12 @@ impl Proposer<'_> {
         found.extend(calls);
         found.extend(self.with_errors(parent));
         // Most of these apply to few modules, and then to few drafts.
-        let occasions: [(usize, Occasion); 8] = [
+        let occasions: [(usize, Occasion); 9] = [
             (8, |this, draft| this.fire_event(draft)),
             (3, |this, draft| this.dispatch_event(draft)),
             (2, |this, draft| this.vary_variable(draft)),
             (2, |this, draft| this.vary_machine(draft)),
+            (4, |this, draft| this.add_file(draft)),
             (3, |this, draft| this.change_input_later(draft)),
             (2, |this, draft| this.repeat(draft, draft.steps.len() - 1)),
             (2, |this, draft| this.repeat_in_loop(draft, draft.steps.len() - 1)),

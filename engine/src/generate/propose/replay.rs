@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use precedent_corpus::case::{Case, Check, Expr, Step};
+use precedent_corpus::case::{Arg, Case, Check, Expr, Step};
 use precedent_corpus::mine::Suite;
 
 use super::{Access, Proposer};
-use crate::generate::draft::{Builder, Draft, Look, Origin, Typing, has_call, substitute};
+use crate::generate::draft::{Builder, Draft, Look, Origin, Typing, has_call, substitute, value_of};
 use crate::generate::scene::Scene;
 
 const MAX_STEPS: usize = 16;
@@ -164,8 +164,24 @@ pub fn split(steps: &[Step], at: usize, is_action: &impl Fn(&Expr) -> bool) -> O
         }
     }
     draft.steps = builder.steps;
+    let known = draft.steps.clone();
+    draft.steps.iter_mut().for_each(|step| step.rewrite(&mut |expr| spell_out_arguments(expr, &known)));
     draft.prune();
     draft.is_well_formed().then_some(draft)
+}
+
+/// `f(*args)` serves a table of rows. For one call, the arguments read better in place.
+fn spell_out_arguments(call: &mut Expr, steps: &[Step]) {
+    let (Expr::Call(_, args) | Expr::New(_, args)) = call else { return };
+    let spelled = |arg: Arg| match &arg.value {
+        Expr::Spread(list) => match list.as_var().and_then(|name| value_of(steps, name)).unwrap_or(list) {
+            Expr::Seq(_, items) => items.iter().cloned().map(Arg::from).collect(),
+            Expr::Hole(_) => Vec::new(),
+            _ => vec![arg],
+        },
+        _ => vec![arg],
+    };
+    *args = std::mem::take(args).into_iter().flat_map(spelled).collect();
 }
 
 fn take_action(expr: &mut Expr, name: &str, is_action: &impl Fn(&Expr) -> bool) -> Option<Expr> {

@@ -202,7 +202,7 @@ impl Proposer<'_> {
 fn call_of(step: &Step) -> Option<&Expr> {
     match step {
         Step::Bind { value, .. } | Step::Do(value)
-            if matches!(value, Expr::Call(..) | Expr::Await(_)) && !super::is_spy(value) =>
+            if matches!(value, Expr::Call(..) | Expr::Await(_)) && !super::is_mocking(value) =>
         {
             Some(value)
         }

@@ -144,8 +144,21 @@ pub fn is_date(expr: &Expr) -> bool {
 
 fn is_wrapper(callee: &Expr) -> bool {
     match callee {
-        Expr::Symbol(symbol) => ["list", "str", "len", "repr", "bool", "reversed", "sorted", "Promise", "render"]
-            .contains(&symbol.name.as_str()),
+        Expr::Symbol(symbol) => [
+            "list",
+            "str",
+            "len",
+            "repr",
+            "bool",
+            "reversed",
+            "sorted",
+            "Promise",
+            "render",
+            "join",
+            "mkdirSync",
+            "writeFileSync",
+        ]
+        .contains(&symbol.name.as_str()),
         Expr::Member(_, method) => ["run", "from", "createElement", "setenv", "stubEnv"].contains(&method.as_str()),
         _ => false,
     }

@@ -84,6 +84,7 @@ impl Proposer<'_> {
         } else {
             self.value(&mut builder, &want, slot.depth())
         };
+        builder.strain += u32::from(!want.is_declared && value.kind() != old.kind());
         *slot.get_mut(&mut draft.steps) = value;
         builder.insert(draft);
         Some(())

@@ -3,17 +3,21 @@
 use itertools::Itertools;
 use precedent_corpus::case::{Check, Expr, Piece, Step};
 
+use precedent_corpus::source::Type;
+
 use super::Test;
 use crate::generate::draft::{code, has_call, is_reserved, rename, substitute, use_counts};
 use crate::generate::observe::{Failure, Role, Trial, is_regex_syntax, members};
-use crate::generate::propose::product;
+use crate::generate::propose::{Types, product, slots};
 use crate::generate::scene::{Scene, is_identifier, whole};
 use crate::generate::select::Choice;
 
 /// A value up to this long is written where it is used.
 const INLINE: usize = 64;
+/// A literal up to this long needs no name, even if the team gave it one.
+const TRIFLE: usize = 4;
 
-pub fn test(scene: &Scene, trial: &Trial, choice: &Choice) -> Test {
+pub fn test(scene: &Scene, types: &Types, trial: &Trial, choice: &Choice) -> Test {
     let mut steps = trial.draft.steps.clone();
     if let (Some(error), Some(action)) = (&trial.error, steps.last_mut()) {
         *action = expect_error(scene, action, error);
@@ -22,6 +26,7 @@ pub fn test(scene: &Scene, trial: &Trial, choice: &Choice) -> Test {
     steps.extend(facts.map(|fact| Step::Expect { actual: fact.actual.clone(), check: fact.check.clone() }));
     inline_arguments(scene, &mut steps, &trial.named);
     unbind_unused(&mut steps);
+    keep_literal_types(scene, types, &mut steps);
     let action = steps.iter().rposition(|step| !matches!(step, Step::Expect { .. })).filter(|_| trial.error.is_none());
     let action = action.filter(|&at| !inline_result(scene, &mut steps, at));
     name_results(scene, &mut steps);
@@ -52,10 +57,34 @@ fn inline_arguments(scene: &Scene, steps: &mut Vec<Step>, named: &[String]) {
         let is_short = scene.plain.expr(&value).len() <= INLINE;
         // A named object literal loses the type that its parameter gave it.
         let needs_context = scene.is_typescript() && matches!(value, Expr::Map(_) | Expr::Seq(..));
-        if named.contains(&name) && (is_short || needs_context) && use_counts(steps).get(name.as_str()) == Some(&1) {
+        let is_argument = |slot: &slots::Slot| !slot.is_deferred(steps) && slot.step > at;
+        let is_trifle = value.is_literal()
+            && scene.plain.expr(&value).len() <= TRIFLE
+            && slots::find(steps, &|expr, is_input| is_input && expr.as_var() == Some(&name)).iter().any(is_argument);
+        if (is_trifle || named.contains(&name) && (is_short || needs_context))
+            && use_counts(steps).get(name.as_str()) == Some(&1)
+        {
             steps.remove(at);
             steps.iter_mut().flat_map(Step::exprs_mut).for_each(|expr| substitute(expr, &name, &value));
         }
+    }
+}
+
+/// In a named object, TypeScript takes `'year'` for any string, which a parameter of a literal type then refuses.
+fn keep_literal_types(scene: &Scene, types: &Types, steps: &mut [Step]) {
+    let mut widened = slots::find(steps, &|expr, is_input| is_input && matches!(expr, Expr::Text(_)));
+    widened.retain(|slot| {
+        let is_named = matches!(steps[slot.step], Step::Bind { value: Expr::Map(_) | Expr::Seq(..), .. });
+        let options = || types.options(&types.want(steps, slot).ty);
+        scene.is_typescript()
+            && is_named
+            && !slot.is_within(steps, &|expr| matches!(expr, Expr::Code { .. }))
+            && options().iter().any(|ty| matches!(ty, Type::Literal(_)))
+            && !options().contains(&Type::Text)
+    });
+    for slot in widened {
+        let pieces = vec![Piece::Expr(slot.get(steps).clone()), Piece::Types(Expr::verbatim(" as const"))];
+        *slot.get_mut(steps) = Expr::Code { pieces, atomic: false };
     }
 }
 

@@ -5,22 +5,13 @@ use precedent_corpus::case::print::Printer;
 use precedent_corpus::case::{Expr, Item, Step};
 use precedent_corpus::workspace::Framework;
 
+use super::hooks::Hooks;
 use super::{File, Test, assertion, imports, indented, jsx, printer};
-use crate::generate::draft::code;
+
 use crate::generate::link::{Needs, requires};
-use crate::generate::propose::process_variable;
-use crate::generate::scene::{Scene, external};
+
+use crate::generate::scene::Scene;
 use crate::runner::Import;
-
-/// A method that changes the world, and the one that puts it back after each test.
-const UNDOING: [(&str, &str); 4] = [
-    ("useFakeTimers", "useRealTimers"),
-    ("stubEnv", "unstubAllEnvs"),
-    ("stubGlobal", "unstubAllGlobals"),
-    ("spyOn", "restoreAllMocks"),
-];
-
-const SAVED_VARIABLES: &str = "originalEnv";
 
 struct Layout<'a> {
     scene: &'a Scene<'a>,
@@ -35,34 +26,33 @@ pub fn file(scene: &Scene, header: &str, tests: &[Test]) -> File {
     let group_word = style.group_word.as_deref().filter(|word| *word == "suite").unwrap_or("describe");
     let test_word = style.test_word.as_deref().unwrap_or("it");
     let mut layout = Layout { scene, printer: printer(scene, 0), group_word, test_word, paths: Vec::new() };
-    let undoing = undoing(scene, tests);
+    let hooks = Hooks::of(scene, tests);
     let mut steps = tests
         .iter()
         .flat_map(Test::steps)
         .map(|step| assertion::phrased(scene, step))
-        .chain(undoing.clone())
+        .chain(hooks.steps().cloned())
         .collect_vec();
     let mut needs = Needs::of_steps(scene, &steps, layout.printer.types).unwrap_or_default();
     if !jsx::needs_react(scene) {
         steps.iter_mut().for_each(|step| jsx::restore(scene, &layout.printer, step));
         needs = Needs::of_steps(scene, &steps, layout.printer.types).unwrap_or_default();
     }
-    let hook = if group_word == "suite" && scene.framework() == Framework::Mocha { "teardown" } else { "afterEach" };
+    let is_tdd = group_word == "suite" && scene.framework() == Framework::Mocha;
+    let words = if is_tdd { ["setup", "teardown"] } else { ["beforeEach", "afterEach"] };
+    let used =
+        words.into_iter().zip([&hooks.before, &hooks.after]).filter(|(_, steps)| !steps.is_empty()).collect_vec();
     import_runner(
         scene,
         &mut needs,
-        [group_word, test_word, "expect"].into_iter().chain((!undoing.is_empty()).then_some(hook)),
+        [group_word, test_word, "expect"].into_iter().chain(used.iter().map(|(word, _)| *word)),
     );
 
     let mut parts = vec![format!("// {header}\n{}", imports::javascript(&layout.printer, &needs))];
     parts.extend(needs.declarations.values().map(|text| layout.printer.step(&Step::Statement(text.clone()))));
-    if sets_variables(tests) {
-        let saved = Step::bind(SAVED_VARIABLES, code("{ ...process.env }", []));
-        parts.push(layout.printer.step(&saved));
-    }
-    if !undoing.is_empty() {
-        parts.push(layout.block(hook, None, false, &undoing.iter().map(|step| layout.printer.step(step)).join("\n")));
-    }
+    let print = |steps: &[Step]| steps.iter().map(|step| layout.printer.step(step)).join("\n");
+    parts.extend((!hooks.shared.is_empty()).then(|| print(&hooks.shared)));
+    parts.extend(used.into_iter().map(|(word, steps)| layout.block(word, None, false, &print(steps))));
     for tests in tests.chunk_by(|left, right| outer_name(left) == outer_name(right)) {
         let name = outer_name(&tests[0]);
         let body = match tests[0].choice.group.class {
@@ -74,7 +64,13 @@ pub fn file(scene: &Scene, header: &str, tests: &[Test]) -> File {
         };
         parts.push(layout.block(group_word, Some(name), false, &body));
     }
-    File { text: parts.join("\n\n") + "\n", paths: layout.paths }
+    let text = parts.join("\n\n") + "\n";
+    let mut numbered = (1..).zip(text.lines());
+    let first_line = |test: &Test| {
+        let opening = format!("{test_word}({}", layout.printer.expr(&Expr::text(&test.title)));
+        numbered.find(|(_, line)| line.trim_start().starts_with(&opening)).map_or(0, |(number, _)| number)
+    };
+    File { first_lines: tests.iter().map(first_line).collect(), text, paths: layout.paths }
 }
 
 fn outer_name(test: &Test) -> &str {
@@ -104,31 +100,6 @@ impl Layout<'_> {
         let (prefix, end) = (if is_async { "async " } else { "" }, if self.printer.semicolons { ";" } else { "" });
         format!("{word}({title}{prefix}() => {{\n{}\n}}){end}", indented(body, &self.printer.indent))
     }
-}
-
-/// The steps that undo the tests' fakes.
-fn undoing(scene: &Scene, tests: &[Test]) -> Vec<Step> {
-    let calls = |library: &str, method: &str| {
-        let is_call = |expr: &Expr| matches!(expr, Expr::Member(object, own) if own == method && matches!(&**object, Expr::Symbol(symbol) if symbol.name == library));
-        tests.iter().flat_map(Test::exprs).any(|expr| expr.any(&is_call))
-    };
-    let undo = |library: Expr, method: &str| Step::Do(library.member(method).call([]));
-    let own =
-        ["vi", "jest"].into_iter().cartesian_product(UNDOING).filter(|(library, (method, _))| calls(library, method));
-    let variables = sets_variables(tests).then(|| Step::Assign {
-        target: Expr::global("process").member("env"),
-        value: code("{ ...§ }", [Expr::var(SAVED_VARIABLES)]),
-    });
-    let has_sinon = ["useFakeTimers", "stub", "replace"].iter().any(|method| calls("sinon", method));
-    let sinon = has_sinon.then(|| {
-        undo(external("sinon", "sinon", if requires(scene) { Item::Whole } else { Item::Default }), "restore")
-    });
-    own.map(|(library, (_, method))| undo(Expr::global(library), method)).chain(sinon).chain(variables).collect()
-}
-
-fn sets_variables(tests: &[Test]) -> bool {
-    let is_variable = |step: &Step| matches!(step, Step::Assign { target: target @ Expr::Member(_, name), .. } if *target == process_variable(name));
-    tests.iter().flat_map(Test::steps).any(is_variable)
 }
 
 fn import_runner<'a>(scene: &Scene, needs: &mut Needs, names: impl Iterator<Item = &'a str>) {

@@ -2,6 +2,7 @@
 
 mod assertion;
 mod body;
+mod hooks;
 mod imports;
 mod javascript;
 mod jsx;
@@ -35,6 +36,8 @@ pub struct File {
     pub text: String,
     /// For each test, the names of its groups and its own, as the runner reports them.
     pub paths: Vec<Vec<String>>,
+    /// The line on which each test begins, where a compiler may refuse the file for one of them.
+    pub first_lines: Vec<usize>,
 }
 
 impl Test {
@@ -63,9 +66,21 @@ impl Test {
 }
 
 /// Leaves out a test that needs a name which an earlier one takes for something else.
-pub fn tests(scene: &Scene, trials: &[Trial], chosen: &[Choice]) -> Vec<Test> {
+pub fn tests(scene: &Scene, types: &Types, trials: &[Trial], chosen: &[Choice]) -> Vec<Test> {
     let mut needs = Needs::default();
-    let mut tests = chosen.iter().map(|choice| body::test(scene, &trials[choice.trial], choice)).collect_vec();
+    let mut tests = chosen.iter().map(|choice| body::test(scene, types, &trials[choice.trial], choice)).collect_vec();
+    // A reader may be the action of one test and the assertion of another, which then read the same.
+    let reach = |test: &Test| trials[test.choice.trial].sites.len();
+    let bodies = tests.iter().map(|test| (test.steps().cloned().collect_vec(), reach(test))).collect_vec();
+    let mut places = 0..;
+    tests.retain(|_| {
+        places.next().is_some_and(|at| {
+            bodies
+                .iter()
+                .enumerate()
+                .all(|(other, (steps, reach))| *steps != bodies[at].0 || (*reach, at) <= (bodies[at].1, other))
+        })
+    });
     tests.retain(|test| {
         let mut more = needs.clone();
         let fits = test.exprs().all(|expr| more.add(scene, expr, true).is_some());

@@ -68,7 +68,7 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
             None => parts.extend(functions),
         }
     }
-    File { text: parts.join("\n\n\n") + "\n", paths }
+    File { text: parts.join("\n\n\n") + "\n", paths, first_lines: Vec::new() }
 }
 
 fn mark<'a>(scene: &'a Scene, test: &Test) -> Option<&'a str> {

@@ -219,12 +219,26 @@ fn stated(scene: &Scene, trial: &Trial, fact: &Fact) -> String {
     let is_built = matches!(trial.draft.steps.last(), Some(Step::Bind { value: Expr::New(..), .. }));
     let expected = fact.check.exprs().first().and_then(|expected| spoken(scene, expected));
     let (part, name) = (member_name(&fact.actual), noun(&fact.actual));
+    let callee = part.clone().or_else(|| Some(fact.actual.variables().first()?.to_string())).unwrap_or_default();
     if fact.actual.any(&|expr| matches!(expr, Expr::Var(name) if name.starts_with("container"))) {
-        return "renders".into();
+        let text = scene.plain.expr(&fact.actual);
+        let shown = [
+            ("disabled", "its buttons' state"),
+            ("className", "its classes"),
+            ("aria-label", "its labels"),
+            ("style", "its style"),
+        ];
+        let what = shown.iter().find(|(read, _)| text.contains(read)).map(|(_, what)| what.to_string());
+        return format!(
+            "renders {}",
+            what.or(expected.filter(|_| text.ends_with("textContent"))).unwrap_or_else(|| "its content".into())
+        );
     }
+    let is_of_calls = fact.actual.any(&|expr| matches!(expr, Expr::Member(_, name) if ["args", "calls", "call_args", "call_args_list"].contains(&name.as_str())));
     match (&fact.check, is_of_result, part, expected) {
-        (Check::CalledTimes(Expr::Int(0)), ..) => format!("does not call {name}"),
-        (Check::CalledTimes(_) | Check::CalledWith(_), ..) => format!("calls {name}"),
+        _ if is_of_calls && !is_of_result => format!("calls {callee}"),
+        (Check::CalledTimes(Expr::Int(0)), ..) => format!("does not call {callee}"),
+        (Check::CalledTimes(_) | Check::CalledWith(_), ..) => format!("calls {callee}"),
         (Check::Same(Expr::Var(same)), true, None, _) => format!("returns the same {same}"),
         (Check::InstanceOf(Expr::Symbol(class)), true, None, _) => {
             format!("{} {}", if is_built { "builds" } else { "returns" }, with_article(&class.name))
@@ -241,7 +255,7 @@ fn stated(scene: &Scene, trial: &Trial, fact: &Fact) -> String {
         (check, true, None, _) => match (is_built, check.exprs().first().map(|expected| expected.kind())) {
             (true, _) => "builds an instance".into(),
             (_, Some(ValueKind::Text)) => "returns the text".into(),
-            (_, Some(ValueKind::List)) => "returns the items".into(),
+            (_, Some(ValueKind::List | ValueKind::Object)) => format!("returns {}", summed_up(check.exprs()[0])),
             (_, Some(ValueKind::Number)) => "returns the number".into(),
             _ => "returns the result".into(),
         },
@@ -249,14 +263,32 @@ fn stated(scene: &Scene, trial: &Trial, fact: &Fact) -> String {
         (_, false, None, _) if matches!(trial.draft.steps.last().map(|action| action.exprs()[0]), Some(Expr::Call(callee, _)) if matches!(&**callee, Expr::Member(object, _) if fact.actual.any(&|expr| expr == &**object))) => {
             "changes its contents".into()
         }
+        (Check::Same(_) | Check::Equal(_), false, Some(part), Some(value)) => format!("sets {part} to {value}"),
         _ => format!("updates {name}"),
+    }
+}
+
+/// A collection by its size, or an object by its first keys.
+fn summed_up(value: &Expr) -> String {
+    match value {
+        Expr::Seq(_, items) if items.len() == 1 => "1 item".into(),
+        Expr::Seq(_, items) => format!("{} items", items.len()),
+        Expr::Map(entries) => {
+            let keys = entries.iter().filter(|(_, value)| !matches!(value, Expr::Null | Expr::Undefined));
+            let keys = keys.filter_map(|(key, _)| if let Expr::Text(key) = key { Some(key) } else { None });
+            let keys = keys.filter(|key| is_speakable(key)).take(2).join(" and ");
+            if keys.is_empty() { "the result".into() } else { keys }
+        }
+        _ => "the result".into(),
     }
 }
 
 /// The last member that an expression reads.
 fn member_name(expr: &Expr) -> Option<String> {
     match expr {
-        Expr::Member(object, name) if ["map", "calls", "mock", "args", "call_args_list"].contains(&name.as_str()) => {
+        Expr::Member(object, name)
+            if ["map", "calls", "mock", "args", "kwargs", "call_args", "call_args_list"].contains(&name.as_str()) =>
+        {
             member_name(object)
         }
         Expr::Member(object, _) if matches!(**object, Expr::Symbol(_)) => None,
@@ -274,11 +306,7 @@ fn member_name(expr: &Expr) -> Option<String> {
 }
 
 fn noun(expr: &Expr) -> String {
-    let mut variable = None;
-    expr.walk(&mut |expr| match expr {
-        Expr::Var(name) => variable = variable.or(Some(name)),
-        _ => {}
-    });
+    let variable = expr.variables().first().copied();
     member_name(expr)
         .or_else(|| variable.map(|name| format!("the {}", words(name).join(" "))))
         .unwrap_or_else(|| "the files".into())

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use crate::generate::draft::{Draft, Origin};
-use crate::generate::propose::Held;
+use crate::generate::propose::{Held, uses_fake_timers};
 use crate::instrument::SiteId;
 use crate::runner::Touch;
 
@@ -20,9 +20,11 @@ pub struct Entry {
     pub all_sites: Vec<SiteId>,
     pub held: Held,
     pub touched: Vec<Touch>,
-    /// It failed by accident. It is no test, but a small change to it may be one.
+    /// It failed by accident, or holds a test's scaffolding. It is no test, but a small change to it may be one.
     pub crashed: bool,
     pub raises: bool,
+    /// Stands for the kind of its result.
+    pub outcome: u64,
     /// Stands for its error, if it failed.
     pub error: u64,
     /// It calls the module itself, as opposed to coming in through other code.
@@ -38,9 +40,10 @@ impl Entry {
         self.sites.binary_search(&site).is_ok()
     }
 
-    /// Whether it read the clock or left a timer running.
+    /// Whether it read the clock, left a timer running or fakes the timers.
     pub fn waits(&self) -> bool {
-        self.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Pending))
+        uses_fake_timers(&self.draft.steps)
+            || self.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Pending))
     }
 
     pub fn passes(&self, site: SiteId) -> bool {
@@ -102,7 +105,7 @@ impl Archive {
             |site: &&SiteId| self.best[**site as usize].is_none_or(|best| rank(&entry) < rank(&self.entries[best]));
         let won: Vec<_> = entry.sites.iter().filter(beats).copied().collect();
         let is_news = self.is_news(&entry);
-        let on_path = self.paths.entry(fingerprint((&entry.sites, entry.draft.subject))).or_default();
+        let on_path = self.paths.entry(fingerprint((&entry.sites, entry.draft.subject, entry.outcome))).or_default();
         let adds_variety =
             *on_path < DRAFTS_PER_PATH && !entry.sites.is_empty() && self.entries.len() < ROOM_FOR_VARIETY;
         let is_wanted = !entry.crashed && (insist || adds_variety || is_news);

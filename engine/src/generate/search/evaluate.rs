@@ -1,14 +1,16 @@
 //! Runs drafts, and decides from each run whether the draft may become a test.
 
+use std::mem::{Discriminant, discriminant};
+
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 
-use super::Search;
 use super::archive::{Entry, fingerprint};
+use super::{Follow, Search};
 use crate::Result;
 use crate::generate::draft::{Draft, Origin, Typing};
 use crate::generate::lab::{program, steps_left, unshadow};
-use crate::generate::propose::{Control, adapt, controlled, spies_in};
+use crate::generate::propose::{Control, adapt, controlled, plausible, slots, spies_in};
 use crate::instrument::SiteKind;
 use crate::report::Finding;
 use crate::runner::{Observation, Outcome, Program, Thrown, Touch, Value};
@@ -102,7 +104,8 @@ impl Search<'_> {
         if let Some(effect) = seen.effects.first() {
             if self.containments < MAX_CONTAINMENTS && seen.sites.iter().any(|&site| !self.archive.is_reached(site)) {
                 self.containments += 1;
-                self.queue.extend(self.proposer.contain(&draft, effect).into_iter().map(|draft| (draft, true)));
+                self.queue
+                    .extend(self.proposer.contain(&draft, effect).into_iter().map(|draft| (draft, Follow::Members)));
             }
             return Verdict::Useless(format!("it {effect}"));
         }
@@ -118,7 +121,9 @@ impl Search<'_> {
         // Another module's error is that module's business, and a helper's failed assertion nobody's.
         let is_foreign =
             |error: &Thrown| !raises_itself && (!is_direct || error.class.name.ends_with("AssertionError"));
-        let crashed = error.is_some_and(|error| !error.deliberate && !error.injected || is_foreign(error));
+        let is_scaffold = draft.steps.iter().any(is_scaffolding);
+        let crashed =
+            is_scaffold || error.is_some_and(|error| !error.deliberate && !error.injected || is_foreign(error));
         let left = steps_left(program, &seen).unwrap_or(0);
         if left >= draft.steps.len() || (error.is_none() && draft.typing == Typing::Wrong) {
             return Verdict::Useless("no input was found on which it works".into());
@@ -139,6 +144,7 @@ impl Search<'_> {
             }
         }
         match error {
+            Some(_) if is_scaffold => {}
             Some(error) if crashed => self.note_crash(&draft, error, left == 0 && !seen.action_sites.is_empty()),
             Some(_) => {}
             None => self.proposer.learn_objects(&draft, &held),
@@ -146,6 +152,8 @@ impl Search<'_> {
         let is_loose = |(_, value): &&(Expr, Value)| matches!(value, Value::Awaitable);
         let burdens = [
             (15, draft.steps.len()),
+            // These are the shortest values, but a reader takes them for the point of the test.
+            (12, slots::find(&draft.steps, &|expr, is_input| is_input && is_blank(expr)).len()),
             (30, draft.strain as usize),
             (40, usize::from(draft.subject.is_none())),
             (60, usize::from(draft.origin == Origin::Harvest { verbatim: true })),
@@ -158,6 +166,8 @@ impl Search<'_> {
         // A test that comes in through other code breaks when that code changes, and is slow to run.
         let cost = if is_direct { cost } else { 2 * cost + 200 };
         let raises = error.is_some();
+        let outcome =
+            fingerprint(held.iter().find(|(expr, _)| expr.as_var() == draft.result()).map(|(_, value)| gist(value)));
         let opening =
             |error: &Thrown| error.message.iter().flat_map(|message| message.chars()).take(60).collect::<String>();
         let error = fingerprint((error.map(opening), seen.sites.len()));
@@ -170,6 +180,7 @@ impl Search<'_> {
             touched: seen.touched,
             crashed,
             raises,
+            outcome,
             error,
             is_direct,
             is_plain: self.proposer.is_calm,
@@ -186,7 +197,8 @@ impl Search<'_> {
             error.message.as_deref().unwrap_or_default().lines().next().unwrap_or_default()
         );
         self.records[subject].trouble = Some(format!("every input that was tried made it fail ({error_text})"));
-        if draft.typing != Typing::Declared || !is_in_subject {
+        // Python's own functions refuse a value of the right type in this way.
+        if draft.typing != Typing::Declared || !is_in_subject || error.class.name == "ValueError" {
             return;
         }
         let finding = Finding {
@@ -200,6 +212,31 @@ impl Search<'_> {
             *known = finding;
         }
     }
+}
+
+fn is_blank(value: &Expr) -> bool {
+    matches!(value, Expr::Null | Expr::Undefined | Expr::Int(..0))
+        || matches!(value, Expr::Text(text) if !text.starts_with(char::is_alphanumeric))
+}
+
+/// What tells one result from another of the same path: code without branches has only that.
+fn gist(value: &Value) -> (Discriminant<Value>, bool) {
+    let is_nothing =
+        matches!(value, Value::Bool(false) | Value::Int(0) | Value::Seq { len: 0, .. } | Value::Map { len: 0, .. });
+    (discriminant(value), is_nothing)
+}
+
+/// A part of one of the team's tests that catches, skips or asserts. It may lead to new code, but is no part of a new test.
+fn is_scaffolding(step: &Step) -> bool {
+    let judges = |expr: &Expr| match expr {
+        Expr::Member(object, name) if object.last_name() == Some("pytest") => {
+            plausible::has("skip xfail fail importorskip raises warns", name)
+        }
+        Expr::Symbol(symbol) => ["expect", "assert"].contains(&symbol.name.as_str()),
+        _ => false,
+    };
+    matches!(step, Step::Statement(code) if code.opening_text().starts_with("try"))
+        || step.exprs().iter().any(|expr| expr.any(&judges))
 }
 
 /// Two patterns may give the same steps, and differ in what they look at.

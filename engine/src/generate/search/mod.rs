@@ -14,6 +14,8 @@ use itertools::Itertools;
 use precedent_corpus::mine::{Pattern, Suite};
 pub use shrink::reductions;
 
+use trace::Follow;
+
 use super::draft::Draft;
 use super::lab::Lab;
 use super::propose::Proposer;
@@ -44,8 +46,8 @@ pub struct Search<'a> {
     pub records: Vec<Record>,
     pub findings: BTreeMap<(usize, String), Finding>,
     tried: HashSet<u64>,
-    /// Drafts that a trace or an effect suggested, each with whether to trace it in turn.
-    queue: VecDeque<(Draft, bool)>,
+    /// Drafts that a trace or an effect suggested, each with how far to follow it if it finds nothing new.
+    queue: VecDeque<(Draft, Follow)>,
     /// The entries that reached new code, and whose neighbours are yet to be tried.
     frontier: Vec<usize>,
     /// The errors of the crashes that have been traced.
@@ -83,7 +85,8 @@ impl<'a> Search<'a> {
 
     /// `patterns` holds those retrieved for each subject.
     pub fn run(&mut self, suites: &[(u8, &Suite)], patterns: &[Vec<Pattern>]) -> Result<()> {
-        let mut replays = self.proposer.replays(suites, MAX_REPLAYS).into_iter();
+        let mut replays =
+            self.proposer.replays(suites, if self.scene.settings.harvest { MAX_REPLAYS } else { 0 }).into_iter();
         // The first show how objects are built. The others can be slow, and wait for what direct calls leave over.
         self.explore(replays.by_ref().take(REPLAY_ROUND).collect())?;
         self.proposer.is_calm = true;
@@ -100,7 +103,7 @@ impl<'a> Search<'a> {
         let mut patience = PATIENCE;
         for _ in 0..rounds {
             let missed = self.goals.iter().copied().filter(|&site| !self.archive.is_direct(site)).collect_vec();
-            if missed.is_empty() || patience == 0 || self.lab.is_late() {
+            if (missed.is_empty() && self.queue.is_empty()) || patience == 0 || self.lab.is_late() {
                 break;
             }
             let (mut drafts, follows): (Vec<_>, Vec<_>) =
@@ -166,7 +169,7 @@ impl<'a> Search<'a> {
     }
 
     /// The first entries are traced even without news where `follows` says so.
-    fn keep(&mut self, entries: Vec<Option<Entry>>, follows: &[bool], insist: bool) -> Result<bool> {
+    fn keep(&mut self, entries: Vec<Option<Entry>>, follows: &[Follow], insist: bool) -> Result<bool> {
         let (mut has_news, mut traced, mut openings) = (false, Vec::new(), Vec::new());
         for (at, entry) in entries.into_iter().enumerate().filter_map(|(at, entry)| Some((at, entry?))) {
             let is_only_set_up = |&site: &SiteId| {
@@ -177,17 +180,18 @@ impl<'a> Search<'a> {
                 openings.extend((1..entry.draft.steps.len()).map(|length| self.proposer.opening(&entry.draft, length)));
             }
             let is_news = self.archive.is_news(&entry);
+            let follow = follows.get(at).copied().unwrap_or(Follow::No);
             let is_lead = match entry.crashed {
                 true => {
                     entry.is_direct
                         && entry.sites.iter().any(|&site| !self.archive.is_direct(site))
                         && self.crashes.insert(entry.error)
                 }
-                false => follows.get(at) == Some(&true),
+                false => follow > Follow::No,
             };
             if is_news || (is_lead && self.leads < MAX_LEADS) {
                 self.leads += usize::from(!is_news);
-                traced.push((entry.clone(), is_news));
+                traced.push((entry.clone(), if is_news { Follow::All } else { follow }));
             }
             has_news |= is_news;
             let is_sound = !entry.crashed;

@@ -8,34 +8,47 @@ use crate::generate::lab::program;
 use crate::generate::propose::with_asking;
 use crate::runner::{Program, Touch};
 
+/// How much of a draft's trace to use. Each level includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Follow {
+    No,
+    Comparisons,
+    Members,
+    /// It reached new code.
+    All,
+}
+
 impl Search<'_> {
-    /// Each entry comes with whether it reached new code.
-    pub(super) fn trace(&mut self, entries: &[(Entry, bool)]) -> Result<()> {
-        let traced = |(entry, _): &(Entry, bool)| {
+    pub(super) fn trace(&mut self, entries: &[(Entry, Follow)]) -> Result<()> {
+        let traced = |(entry, _): &(Entry, Follow)| {
             let steps = with_asking(self.scene, &entry.draft.steps);
             Program { is_traced: true, ..program(self.scene, &steps, &[], &[]).unwrap_or_default() }
         };
         let observations = self.lab.run(&entries.iter().map(traced).collect_vec())?;
-        for ((entry, is_news), seen) in entries.iter().zip(observations) {
-            let draft = &entry.draft;
+        for ((entry, follow), seen) in entries.iter().zip(observations) {
+            let (draft, is_news) = (&entry.draft, *follow == Follow::All);
             if let Some(&site) = entry.sites.last() {
                 self.proposer.aim_at(self.scene.site(site).line);
             }
             self.proposer.learn_texts(draft);
-            self.queue
-                .extend(self.proposer.meet_comparisons(draft, &seen.compared).into_iter().map(|draft| (draft, false)));
-            if *is_news || entry.crashed {
+            self.queue.extend(
+                self.proposer.meet_comparisons(draft, &seen.compared).into_iter().map(|draft| (draft, Follow::No)),
+            );
+            if *follow >= Follow::Members || entry.crashed {
                 // A new member seldom opens a branch at once, but what it is then compared with does.
                 let completed = self.proposer.meet_asks(draft, &seen.asked, entry.crashed);
-                completed.into_iter().for_each(|draft| self.queue.push_front((draft, true)));
+                completed.into_iter().for_each(|draft| self.queue.push_front((draft, Follow::Comparisons)));
             }
-            if let Some(lean) = self.proposer.without_unasked(draft, &seen.asked).filter(|_| *is_news) {
-                self.queue.push_front((lean, false));
+            if let Some(lean) = self.proposer.without_unasked(draft, &seen.asked).filter(|_| is_news) {
+                self.queue.push_front((lean, Follow::No));
             }
-            if *is_news && !entry.is_direct {
+            if is_news && entry.is_direct {
+                self.queue.extend(self.proposer.with_objects(draft).into_iter().map(|draft| (draft, Follow::Members)));
+            }
+            if is_news && !entry.is_direct {
                 let is_unsteady = seen.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Random));
                 let direct = self.proposer.harvest(&seen.calls, is_unsteady);
-                direct.into_iter().for_each(|draft| self.queue.push_front((draft, false)));
+                direct.into_iter().for_each(|draft| self.queue.push_front((draft, Follow::No)));
             }
         }
         Ok(())

@@ -188,7 +188,12 @@ pub(super) fn bind_bounds(reader: &mut Reader, syntax: &Syntax, node: Node) {
     let parameters = type_parameters(syntax, node);
     parameters.iter().for_each(|(name, _)| reader.bind_type_parameter(name, Type::Unknown));
     for (name, parameter) in parameters {
-        let bound = field(parameter, "constraint").or(field(parameter, "value")).map(|ty| read_in(reader, syntax, ty));
+        // Nothing infers a class's parameter from the calls of its methods, so its default is what holds.
+        let default = field(parameter, "value").filter(|_| node.kind().contains("class"));
+        let bound = default
+            .or(field(parameter, "constraint"))
+            .or(field(parameter, "value"))
+            .map(|ty| read_in(reader, syntax, ty));
         reader.bind_type_parameter(name, bound.unwrap_or_default());
     }
 }

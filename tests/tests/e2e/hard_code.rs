@@ -1,0 +1,80 @@
+//! Code with collaborators, callbacks, timers, files and a DOM, under each runner.
+
+use precedent_tests::Project;
+
+use crate::generation::{generate, list};
+use crate::stack::Stack;
+
+fn commonjs(runner: &str) -> Project {
+    let manifest = format!(r#"{{ "scripts": {{ "test": "{runner}" }}, "devDependencies": {{ "{runner}": "*" }} }}"#);
+    Project::new(&[("package.json", &manifest)]).with_folder("fixtures/commonjs").with_node_modules("")
+}
+
+fn handlers_timers_files_and_variables(runner: &str) {
+    let project = commonjs(runner);
+    let generation = generate(&project, &["src"], 0);
+    let feed = [
+        ("'/topics/'", "'/'"),
+        ("+= 1", "+= 2"),
+        ("=== 'ping'", "=== 'pong'"),
+        ("'lost '", "''"),
+        ("'/retry/'", "'/'"),
+    ];
+    generation.assert_catches(&project, "src/feed.js", &feed);
+    let notes =
+        [(".length)", ".length + 1)"), ("no such note", "oops"), ("'-- '", "''"), ("Dear reader", ""), ("no tone", "")];
+    let before = project.snapshot();
+    generation.assert_catches(&project, "src/notes.js", &notes);
+    assert_eq!(project.changes_since(&before), Default::default());
+}
+
+#[test]
+fn jest_tests_handlers_timers_files_and_variables() {
+    handlers_timers_files_and_variables("jest");
+}
+
+#[test]
+fn mocha_tests_handlers_timers_files_and_variables() {
+    handlers_timers_files_and_variables("mocha");
+}
+
+/// The parts of `describeSeats`'s result cannot be read without a cast, so its tests do not compile.
+#[test]
+fn ts_jest_keeps_the_tests_that_compile() {
+    let manifest =
+        r#"{ "scripts": { "test": "jest" }, "jest": { "preset": "ts-jest" }, "devDependencies": { "jest": "*" } }"#;
+    let project = Project::new(&[("package.json", manifest)]).with_folder("fixtures/ts-jest").with_node_modules("");
+    let generation = generate(&project, &["src/plans.ts"], 0);
+    generation.assert_catches(&project, "src/plans.ts", &[("900", "901"), ("onCharge?.(cents)", "onCharge?.(1)")]);
+}
+
+#[test]
+fn a_component_is_rendered_and_clicked() {
+    let project = Stack::Vitest.fixture(&["components"]);
+    let generation = generate(&project, &["src/Stepper.tsx"], 0);
+    generation.assert_catches(
+        &project,
+        "src/Stepper.tsx",
+        &[("Quantity", "Count"), (">= max", "> max"), ("+ 1", "- 1")],
+    );
+}
+
+#[test]
+fn python_calls_are_patched_and_made_to_fail() {
+    let (project, source) = (Stack::Pytest.fixture(&["collaborators"]), "src/app/backup.py");
+    let faults = [("\".gz\"", "\".zip\""), ("!= 0", "== 0"), ("cannot look", "no"), ("saved by", "by")];
+    generate(&project, &[source], 0).assert_catches(&project, source, &faults);
+}
+
+/// No search finds the one code with the right digest, and the team's test spells it in another form.
+#[test]
+fn a_call_through_another_module_becomes_a_direct_one() {
+    let (project, source) = (Stack::Pytest.fixture(&["collaborators"]), "src/app/codes.py");
+    let without = generate(&project, &[source, "--dry-run", "--no-harvest", "--no-patterns"], 0);
+    assert!(!without.code_for(source).contains("gold"), "{}", without.output);
+
+    let generation = generate(&project, &[source, "--no-patterns"], 0);
+    let code = generation.code_for(source);
+    assert!(code.contains(r#"grade("KQ-7731-ZX") == "gold""#) && !code.contains("welcome"), "{code}");
+    assert!(list(&generation.test_for(source)["cases"]).iter().any(|case| case["origin"] == "harvest"));
+}
