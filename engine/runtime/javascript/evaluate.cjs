@@ -187,7 +187,7 @@ class Evaluator {
       trace.stopped ??= 'it waited for too long';
     }
     run.report.outOfFuel ||= counters.exhausted;
-    if (timers.isBusy) trace.touched.add('pending');
+    if (timers.isBusy) trace.touched.add(timers.isImminent ? 'pending' : 'lingering');
     const report = { stopped: trace.stopped, ...run.report, ...trace.report() };
     counters.begin(-1, this.settings.fuel, false);
     for (const undo of trace.undo.splice(0).reverse()) attempt(undo);

@@ -9,6 +9,7 @@ const { wrap } = require('./watch.cjs');
 const PATIENCE = 250;
 /** The naps, of a millisecond each, that a program gets for I/O. */
 const IO_NAPS = 50;
+const SOON = 60_000;
 const FREE_TURNS = 4;
 const MAX_SKIPS = 1000;
 const NOT_IO = new Set(['PROMISE', 'Microtask', 'TickObject', 'Immediate']);
@@ -115,6 +116,11 @@ class Timers {
   /** Whether a timer is still to fire. */
   get isBusy() {
     return (this.pending?.size ?? 0) > 0;
+  }
+
+  /** Whether one would fire while later tests run. */
+  get isImminent() {
+    return [...(this.pending?.values() ?? [])].some((timer) => timer.due - this.now < SOON);
   }
 
   end() {

@@ -44,7 +44,7 @@ function wrap(owner, name, around) {
 class Trace {
   /** @type {Set<string>} */
   env = new Set();
-  /** `home`, `clock`, `random`, `removal`, `pending` and `console.METHOD`. @type {Set<string>} */
+  /** `home`, `clock`, `random`, `removal`, `pending`, `lingering` and `console.METHOD`. @type {Set<string>} */
   touched = new Set();
   /** Whether each path existed. @type {Map<string, boolean>} */
   paths = new Map();

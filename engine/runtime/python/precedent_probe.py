@@ -180,7 +180,7 @@ class Probe:
             attempt(bind, wanted)
 
     def run_batch(self, programs: list[Json]) -> None:
-        """Stops early after a program that leaves a thread running; the engine then sends the rest again."""
+        """Stops early after a program that leaves a thread running or breaks a fixture. The engine sends the rest."""
         self.import_all(programs, announce=True)
         self.channel.send({"say": "started"}, wait=True)
         for fixtures, group in itertools.groupby(programs, lambda program: tuple(program["fixtures"])):
@@ -205,7 +205,7 @@ class Probe:
             reports.append({"invalid": f"its fixtures cannot be set up: {fixtures if failure is UNREAD else failure}"})
         elif failure:
             reports[0]["stopped"] = f"it broke a fixture: {failure}"
-        return self.answer(reports[0], switches)
+        return self.answer(reports[0], switches) and not (failure and "stopped" in reports[0])
 
     def run_together(self, programs: list[Json]) -> bool:
         answers: list[bool] = []
@@ -222,7 +222,7 @@ class Probe:
         failure = self.in_test((), body)
         if not answers:
             self.channel.send({"say": "broken", "error": failure}, wait=True)
-        return all(answers)
+        return all(answers) and not failure
 
 
 PROBE = Probe(Path(os.environ["PRECEDENT_CHANNEL"]))

@@ -229,6 +229,9 @@ class Watch:
 
     def audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event in LOOKUPS and self.trace:
+            # Closing it would close one of the runner's own files.
+            if event == "open" and isinstance(args[0], int) and not is_standard(sys._getframe(1).f_code.co_filename):
+                self.stop("it opened a file descriptor by its number")
             self.note_path(args[0])
             if event in REMOVALS:
                 self.touch("removal")

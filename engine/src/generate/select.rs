@@ -15,6 +15,8 @@ use crate::report::CaseKind;
 const MAX_LOOKS: usize = 2;
 /// What any test costs, beside its steps.
 const OVERHEAD: u32 = 80;
+/// A longer test must earn its place.
+const MAX_OPENER: u32 = 400;
 
 #[derive(Debug, Clone)]
 pub struct Choice {
@@ -59,7 +61,9 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
 
     // Each subject opens with the way in which the team would test it.
     let opening = |at: &usize| match trials[*at].draft.origin {
-        Origin::Pattern { rank, is_starter: false, .. } if trials[*at].proves_pattern() => {
+        Origin::Pattern { rank, is_starter: false, .. }
+            if trials[*at].proves_pattern() && trials[*at].cost <= MAX_OPENER =>
+        {
             Some((trials[*at].draft.subject, (rank, *at)))
         }
         _ => None,
@@ -133,7 +137,8 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
 }
 
 fn cost(trial: &Trial) -> u32 {
-    OVERHEAD + trial.cost + if trial.says_much() { 0 } else { 2 * OVERHEAD }
+    let is_beside_the_point = !trial.says_much() || trial.error.as_ref().is_some_and(|error| error.is_injected);
+    OVERHEAD + trial.cost + if is_beside_the_point { 3 * OVERHEAD } else { 0 }
 }
 
 /// A site counts in the set-up only if it is no action's.

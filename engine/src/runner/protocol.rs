@@ -130,6 +130,8 @@ pub enum Touch {
     Console(&'static str),
     Clock,
     Random,
-    /// It left a timer or a thread running.
+    /// It left a thread running, or a timer that is due within a minute.
     Pending,
+    /// It left only timers that are due later.
+    Lingering,
 }

@@ -40,7 +40,8 @@ impl Replica {
         let original = &project.layout.root;
         let identity = format!("{original}\0{}\0{}", project.package.dir, project.framework.name());
         let key = format!("{:08x}", xxh3_64(identity.as_bytes()) >> 32);
-        let scratch = Scratch::claim(&key)?;
+        // The two kinds differ in length, so that a value which depends on the path's length shows as unsteady.
+        let scratch = Scratch::claim(&format!("{key}{}", if replaced.is_empty() { "-untouched" } else { "" }))?;
         let above = scratch.path.join("copy");
         let replica = Self {
             project: Arc::clone(project),

@@ -150,6 +150,7 @@ impl Report {
             "removal" => Some(Touch::Removal),
             "console.error" => Some(Touch::Console("error")),
             "console.warn" => Some(Touch::Console("warn")),
+            "lingering" => Some(Touch::Lingering),
             "clock" => Some(Touch::Clock),
             "random" => Some(Touch::Random),
             "pending" => Some(Touch::Pending),

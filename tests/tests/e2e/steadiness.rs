@@ -66,3 +66,11 @@ fn no_test_leaves_state_behind() {
     project.write("conftest.py", WATCH);
     assert_green(&project, &[generation.file_for(source)]);
 }
+
+#[test]
+fn nothing_is_asserted_of_the_checkout_s_path() {
+    let source = "src/app/places.py";
+    let code = "import os\n\n\ndef depth(extra: int):\n    return {'length': len(os.getcwd()), 'extra': extra + 1}\n";
+    let project = Stack::Pytest.project().with_files(&[(source, code)]);
+    generate(&project, &[source], 0).assert_catches(&project, source, &[("+ 1", "+ 2")]);
+}

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Facts, Observer, Trial};
 use crate::Result;
-use crate::generate::lab::BATCH;
+use crate::generate::lab::{BATCH, steps_left};
 use crate::generate::scene::Scene;
 use crate::generate::search::Search;
 use crate::instrument::SiteId;
@@ -154,7 +154,10 @@ impl<'s, 'a> Arena<'s, 'a> {
         // A run that was refused or cut off before the mutant says nothing of it.
         let was_run = seen.sites.binary_search(&mutant).is_ok()
             || matches!(&seen.outcome, Outcome::Stopped(_) if !self.killed.contains(&mutant));
-        if failing != Some(0) && was_run {
+        // A set-up that breaks is for the test of that step to notice.
+        let broke_set_up =
+            steps_left(program, seen).is_some_and(|left| left > 0) && self.search.archive.is_reached(mutant);
+        if failing != Some(0) && was_run && !broke_set_up {
             trial.kills.insert(mutant, failing.unwrap_or(0));
             if self.killed.insert(mutant) {
                 self.useful.insert(at);

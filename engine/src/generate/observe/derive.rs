@@ -296,7 +296,7 @@ impl<'v> Deriver<'_, 'v> {
         let keys = Value::Seq { kind: SeqKind::List, len, items: entries.iter().map(|(key, _)| key.clone()).collect() };
         if kind == MapKind::Map || is_python {
             self.length(part, len, true);
-        } else {
+        } else if !entries.iter().all(|(_, value)| matches!(value, Value::Function { .. })) {
             self.equal(part, Expr::global("Object").member("keys").call([expr.clone()]), &keys, WEAK);
         }
         for (key, value) in entries {

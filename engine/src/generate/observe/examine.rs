@@ -69,6 +69,10 @@ impl Observer<'_> {
             let before = if sight.is_state { earlier.next() } else { None };
             let is_result = matches!(&sight.expr, Expr::Var(name) if draft.result() == Some(name));
             result = result.or(is_result.then_some(value));
+            // What a mock gives back is another mock, of which there is nothing to say.
+            if is_result && scene.is_python() && matches!(value, Value::Spy { .. }) {
+                continue;
+            }
             let is_nothing = is_result && (*value == Value::Undefined || (*value == Value::Null && scene.is_python()));
             let role = if is_nothing { Role::Nothing } else { sight.role };
             let mut own = derive(

@@ -28,7 +28,7 @@ impl Writer<'_> {
             Value::BigInt(digits) => Expr::BigInt(digits.clone()),
             Value::Text(text) if !self.is_private(text) => Expr::text(text),
             Value::IllFormedText(points) => Expr::IllFormedText(points.clone()),
-            Value::Bytes(bytes) => Expr::Bytes(bytes.clone()),
+            Value::Bytes(bytes) if !self.is_private(&String::from_utf8_lossy(bytes)) => Expr::Bytes(bytes.clone()),
             Value::Seq { kind, len, items } if *len == items.len() => {
                 Expr::Seq(*kind, items.iter().map(|item| self.literal(item)).collect::<Option<_>>()?)
             }

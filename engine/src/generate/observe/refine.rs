@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::arena::{Arena, Bouts};
 use super::leaks::Witnesses;
 use crate::Result;
+use crate::generate::draft::Draft;
 use crate::generate::search::{fingerprint, reductions};
 use crate::generate::select::{Choice, select};
 use crate::instrument::SiteId;
@@ -14,8 +15,8 @@ use crate::instrument::SiteId;
 /// A test with no more mutants of its own than this may be one that the others make needless.
 const FEW: usize = 8;
 const OTHERS_TO_TRY: usize = 4;
-const SHRINKING_ROUNDS: usize = 5;
-const REDUCTIONS: usize = 6;
+const SHRINKING_ROUNDS: usize = 6;
+const REDUCTIONS: usize = 8;
 const FINALISTS: usize = 2;
 /// Times that the selection may be made again, without what a rehearsal showed to be unsteady.
 const REHEARSALS: usize = 6;
@@ -83,10 +84,9 @@ impl Arena<'_, '_> {
             }
             let (mut owners, mut drafts) = (Vec::new(), Vec::new());
             for (owner, choice) in chosen.iter().enumerate() {
-                let draft = &self.search.archive.entries[self.trials[choice.trial].entry].draft;
-                let smaller = reductions(self.search.proposer.types, draft).into_iter();
-                drafts
-                    .extend(smaller.filter(|draft| tried.insert(fingerprint((owner, &draft.steps)))).take(REDUCTIONS));
+                let larger = &self.search.archive.entries[self.trials[choice.trial].entry].draft;
+                let smaller = reductions(self.search.proposer.types, larger).into_iter();
+                drafts.extend(smaller.filter(|draft| tried.insert((owner, change(larger, draft)))).take(REDUCTIONS));
                 owners.resize(drafts.len(), owner);
             }
             drafts.iter().for_each(|draft| self.search.forget(draft));
@@ -103,7 +103,7 @@ impl Arena<'_, '_> {
                     indices.extend(self.search.archive.admit(entry, true));
                     finalists.resize(indices.len(), owner);
                 } else {
-                    tried.remove(&fingerprint((owner, &entry.draft.steps)));
+                    tried.remove(&(owner, change(&self.search.archive.entries[old.entry].draft, &entry.draft)));
                 }
             }
             let enlisted = finalists
@@ -125,4 +125,12 @@ impl Arena<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// Stands for what a reduction takes out, so that one which failed is not tried again once other steps have shrunk.
+fn change(larger: &Draft, smaller: &Draft) -> u64 {
+    let only_in = |draft: &Draft, other: &Draft| {
+        fingerprint(draft.steps.iter().filter(|step| !other.steps.contains(step)).collect_vec())
+    };
+    fingerprint((only_in(larger, smaller), only_in(smaller, larger)))
 }

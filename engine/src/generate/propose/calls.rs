@@ -183,6 +183,7 @@ impl Proposer<'_> {
             "invert" => code("~§", [receiver]),
             "contains" => code("§ in §", [args.next()?, receiver]),
             "copy" | "deepcopy" => whole("copy").member(name).call([receiver]),
+            "getstate" | "setstate" | "reduce" => receiver.member(&method.name).call(args),
             "getitem" | "setitem" | "delitem" => {
                 let key =
                     if self.dares(25) { code("§:§", [self.number(false), self.number(false)]) } else { args.next()? };

@@ -40,13 +40,13 @@ pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
             Touch::Env(name) if is_ambient(name) || sets_variable(draft, name) => {}
             Touch::Env(name) => added.push(set_variable(scene, name, None)),
             Touch::Console(method) => added.extend(silence(scene, draft, method)),
-            Touch::Pending if uses_fake_timers(&draft.steps) => {}
-            Touch::Pending if matches!(scene.framework(), Framework::Mocha | Framework::Pytest) => {
-                match fake_timers(scene) {
-                    Some(step) => added.push(step),
-                    None => return Control::Impossible,
-                }
-            }
+            // Only mocha waits for these before it exits.
+            Touch::Lingering if scene.framework() != Framework::Mocha => {}
+            Touch::Pending | Touch::Lingering if uses_fake_timers(&draft.steps) => {}
+            Touch::Pending | Touch::Lingering => match fake_timers(scene) {
+                Some(step) => added.push(step),
+                None => return Control::Impossible,
+            },
             _ => {}
         }
     }

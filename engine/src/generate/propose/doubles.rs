@@ -7,7 +7,7 @@ use precedent_corpus::workspace::Framework;
 
 use super::types::Want;
 use super::{Proposer, slots};
-use crate::generate::draft::{Builder, Draft, code};
+use crate::generate::draft::{Builder, Draft, code, is_reserved};
 use crate::generate::scene::{Scene, external, is_identifier, named};
 
 impl Proposer<'_> {
@@ -44,6 +44,22 @@ impl Proposer<'_> {
             return lambda(&names[..if is_python { names.len() } else { 1 }], Expr::verbatim(&names[0]));
         }
         let result = has_result.then(|| self.value(builder, &want.part("value", &returns), depth + 1));
+        // A decorator may look at the names of a function's parameters, which a mock has none of.
+        if is_python && params.is_empty() && self.dares(30) {
+            let is_name = |name: &String| is_identifier(name) && !is_reserved(name);
+            let name = self
+                .constant(ValueKind::Text)
+                .and_then(|name| if let Expr::Text(name) = name { Some(name) } else { None });
+            let (name, body) =
+                (name.filter(is_name).unwrap_or_else(|| "value".into()), result.unwrap_or(Expr::text("done")));
+            if !is_async && self.chance(65) {
+                return lambda(&[name], body);
+            }
+            let function = builder.free_name("handler");
+            let text = code(&format!("async def §({name}):\n    return §"), [Expr::var(&function), body]);
+            builder.steps.push(Step::bind(&function, text));
+            return Expr::Var(function);
+        }
         if is_python {
             let args = result.map(|value| Arg { keyword: Some("return_value".into()), value });
             return Expr::Call(

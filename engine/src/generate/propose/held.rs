@@ -95,6 +95,10 @@ impl Proposer<'_> {
                 {
                     args[0].value = Expr::Map(Vec::new());
                 }
+                // A Python wrapper takes `*args`, which says nothing of what it wants.
+                if self.scene.is_python() && args.is_empty() && self.chance(60) {
+                    args.extend(self.any_impostor(&mut builder).map(Into::into));
+                }
                 builder.bind("result", Expr::Call(Box::new(callee.clone()), args));
             }
         }

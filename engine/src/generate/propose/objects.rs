@@ -132,6 +132,27 @@ impl Proposer<'_> {
         })
     }
 
+    /// A mock that passes for an instance, with the members that the code is seen to use.
+    pub(super) fn impostor(&mut self, builder: &mut Builder, want: &Want, class: &Definition) -> Option<Expr> {
+        let spec =
+            Arg { keyword: Some("spec".into()), value: self.scene.symbol(class).filter(|_| self.scene.is_python())? };
+        builder.guess(2);
+        let guess = Want { is_declared: false, ..want.clone() };
+        let member = |field: &Field| Arg {
+            keyword: Some(field.name.clone()),
+            value: self.value(builder, &guess.part(&field.name, &field.ty), 1),
+        };
+        let members = super::types::fields(&want.usage).iter().filter(|field| field.name != "spec").map(member);
+        Some(Expr::Call(Box::new(named("unittest.mock", "Mock")), std::iter::once(spec).chain(members).collect()))
+    }
+
+    /// An impostor of one of the classes that the module imports, which it may well check for.
+    pub(super) fn any_impostor(&mut self, builder: &mut Builder) -> Option<Expr> {
+        let imported = self.scene.module.imports.iter().filter_map(|import| self.types.classes.get(&import.name));
+        let (class, _) = self.rng.choice(imported.collect_vec())?;
+        self.impostor(builder, &Want::default(), class)
+    }
+
     /// For a type that nothing at hand can make.
     pub(super) fn stand_in(&mut self, builder: &mut Builder) -> Expr {
         builder.guess(3);

@@ -89,7 +89,10 @@ impl<'a> Proposer<'a> {
             // A value of the pattern's own says little about a parameter whose type is unknown.
             let is_telling =
                 want.name.is_empty() || (want.ty != Type::Unknown && (kind == ValueKind::Recipe || self.chance(30)));
-            let own = self.rng.choice(pool).filter(|recipe| is_telling && self.recipe_fits(recipe, &want));
+            let own = self
+                .rng
+                .choice(pool)
+                .filter(|recipe| is_telling && super::pools::is_brief(recipe) && self.recipe_fits(recipe, &want));
             let value = match own {
                 Some(recipe) => {
                     builder.guess(0);

@@ -42,7 +42,7 @@ pub fn type_of(name: &str) -> Option<Type> {
         }
         () if has("is has should allow enable enabled use force strict verbose skip", first) => Type::Bool,
         () if has(
-            "count size length index idx n i num number limit offset width height depth level version timeout status",
+            "count size length index idx n i num number limit offset width height depth level version timeout status delay jitter seconds interval",
             last,
         ) =>
         {
@@ -59,6 +59,11 @@ pub fn type_of(name: &str) -> Option<Type> {
         }
         () => return None,
     })
+}
+
+/// Whether the name is that of a point in time.
+pub fn is_moment(name: &str) -> bool {
+    words(name).last().is_some_and(|last| has("now time datetime dt at", last))
 }
 
 /// Whether the name is a folder's (`true`) or a file's.

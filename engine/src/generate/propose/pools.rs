@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use fastrand::Rng;
 use heck::ToSnakeCase;
 use indexmap::{IndexMap, IndexSet};
-use precedent_corpus::case::{Expr, Recipe};
+use precedent_corpus::case::{Expr, Piece, Recipe, Step};
 use precedent_corpus::mine::{Sample, Suite};
 use precedent_corpus::source::Function;
 
@@ -15,6 +15,8 @@ use crate::runner::{Instance, Value};
 
 const MAX_CONSTANT_TEXT: usize = 60;
 const MAX_RECIPE_STEPS: usize = 8;
+/// Roughly in characters.
+const MAX_RECIPE_LENGTH: usize = 400;
 const RECIPES_PER_CLASS: usize = 24;
 const TRACED_PER_NAME: usize = 12;
 const CALL_DEPTH: usize = 3;
@@ -39,8 +41,7 @@ impl<'a> Pools<'a> {
     /// Samples from earlier `suites` are drawn more often.
     pub fn new(scene: &Scene, suites: impl Iterator<Item = &'a Suite>, rng: &mut Rng) -> Self {
         let mut pools = Self::default();
-        let samples =
-            suites.flat_map(|suite| &suite.samples).filter(|sample| sample.recipe.steps.len() <= MAX_RECIPE_STEPS);
+        let samples = suites.flat_map(|suite| &suite.samples).filter(|sample| is_brief(&sample.recipe));
         for Sample { recipe, names, types } in samples {
             names.iter().for_each(|name| pools.by_name.entry(name).or_default().push(recipe));
             types.iter().for_each(|name| pools.by_type.entry(name).or_default().push(recipe));
@@ -96,7 +97,7 @@ impl<'a> Pools<'a> {
 
     pub fn note(&mut self, kind: &str, recipe: &Recipe, rng: &mut Rng) {
         let recipes = self.made.entry(kind.into()).or_default();
-        if recipe.steps.len() > MAX_RECIPE_STEPS || recipes.contains(recipe) {
+        if !is_brief(recipe) || recipes.contains(recipe) {
             return;
         }
         if recipes.len() < RECIPES_PER_CLASS {
@@ -106,6 +107,23 @@ impl<'a> Pools<'a> {
             recipes[rng.usize(RECIPES_PER_CLASS / 2..RECIPES_PER_CLASS)] = recipe.clone();
         }
     }
+}
+
+/// Whether a reader would put up with it in every test that needs its value.
+pub fn is_brief(recipe: &Recipe) -> bool {
+    let mut length = 0;
+    for expr in recipe.steps.iter().flat_map(Step::exprs).chain([&recipe.value]) {
+        expr.walk(&mut |expr| {
+            length += match expr {
+                Expr::Code { pieces, .. } => {
+                    pieces.iter().map(|piece| if let Piece::Text(text) = piece { text.len() } else { 0 }).sum()
+                }
+                Expr::Text(text) => text.len(),
+                _ => 6,
+            }
+        });
+    }
+    recipe.steps.len() <= MAX_RECIPE_STEPS && length <= MAX_RECIPE_LENGTH
 }
 
 /// The constants of a function, of the module's functions that it calls, and of the variables that these read.

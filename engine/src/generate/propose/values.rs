@@ -156,7 +156,11 @@ impl Proposer<'_> {
                 &want.part("value", value),
                 depth + 1,
             )]),
-            Type::Instance(class) => self.instance(builder, class, depth).unwrap_or_else(|| self.stand_in(builder)),
+            Type::Instance(class) => {
+                let real =
+                    if self.scene.is_python() && self.dares(12) { None } else { self.instance(builder, class, depth) };
+                real.or_else(|| self.impostor(builder, want, class)).unwrap_or_else(|| self.stand_in(builder))
+            }
             Type::Enum { definition, members } => match (self.scene.symbol(definition), self.rng.choice(members)) {
                 (Some(symbol), Some(member)) => symbol.member(member),
                 _ => self.unknown(builder, want, depth),
@@ -182,6 +186,9 @@ impl Proposer<'_> {
                 && let Some(instance) = self.instance(builder, &class, depth)
             {
                 return instance;
+            }
+            if plausible::is_moment(&want.name) && !self.dares(25) {
+                return self.external(builder, want, if self.scene.is_python() { "datetime" } else { "Date" }, depth);
             }
             if let Some(ty) = plausible::type_of(&want.name).filter(|_| !self.dares(25)) {
                 return self.built(builder, &guess(ty), depth);

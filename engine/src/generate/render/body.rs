@@ -6,7 +6,7 @@ use precedent_corpus::case::{Check, Expr, Piece, Step};
 use precedent_corpus::source::Type;
 
 use super::Test;
-use crate::generate::draft::{code, has_call, is_reserved, rename, substitute, use_counts};
+use crate::generate::draft::{code, is_reserved, rename, substitute, use_counts};
 use crate::generate::observe::{Failure, Role, Trial, is_regex_syntax, members};
 use crate::generate::propose::{Types, product, slots};
 use crate::generate::scene::{Scene, is_identifier, whole};
@@ -89,13 +89,17 @@ fn keep_literal_types(scene: &Scene, types: &Types, steps: &mut [Step]) {
 }
 
 fn unbind_unused(steps: &mut Vec<Step>) {
+    let may_act = |expr: &Expr| match expr {
+        Expr::New(class, _) => !matches!(class.last_name(), Some("Map" | "Set" | "Date" | "Error")),
+        _ => matches!(expr, Expr::Call(..) | Expr::Await(_) | Expr::Code { .. } | Expr::Member(..) | Expr::Index(..)),
+    };
     for at in (0..steps.len()).rev() {
         let Step::Bind { name, value, .. } = &steps[at] else { continue };
         if steps[at + 1..].iter().any(|step| step.uses(name)) {
             continue;
         }
         match value {
-            _ if value.is_function() || !has_call(value) && value.is_literal() => drop(steps.remove(at)),
+            _ if value.is_function() || !value.any(&may_act) => drop(steps.remove(at)),
             Expr::Member(call, member) if member == "container" => steps[at] = Step::Do((**call).clone()),
             _ => steps[at] = Step::Do(value.clone()),
         }

@@ -9,7 +9,7 @@ use crate::runner::Import;
 
 /// The modules of Python's standard library that tests commonly use. They come first, as isort would have it.
 const STANDARD: &str = "abc asyncio collections contextlib copy dataclasses datetime decimal enum fractions functools io \
-    itertools json logging math operator os pathlib pickle platform random re shutil string struct subprocess sys tempfile \
+    itertools json logging math operator os pathlib pickle platform random re shutil string struct subprocess sys sysconfig tempfile \
     textwrap threading time types typing unittest uuid warnings";
 
 /// Packages first, then the project's own files.

@@ -43,7 +43,7 @@ impl Entry {
     /// Whether it read the clock, left a timer running or fakes the timers.
     pub fn waits(&self) -> bool {
         uses_fake_timers(&self.draft.steps)
-            || self.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Pending))
+            || self.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Pending | Touch::Lingering))
     }
 
     pub fn passes(&self, site: SiteId) -> bool {

@@ -158,7 +158,7 @@ impl Search<'_> {
             (40, usize::from(draft.subject.is_none())),
             (60, usize::from(draft.origin == Origin::Harvest { verbatim: true })),
             (15, usize::from(!matches!(draft.origin, Origin::Pattern { .. }))),
-            (30, usize::from(seen.touched.contains(&Touch::Pending))),
+            (30, usize::from(seen.touched.contains(&Touch::Lingering))),
             (40, held.iter().filter(is_loose).count()),
         ];
         let cost =
