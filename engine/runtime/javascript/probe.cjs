@@ -24,15 +24,8 @@ const { turn } = require('./timers.cjs');
  */
 
 // Taken before the project's code can stub them.
-const { resourceUsage } = process;
 const { mkdtempSync, rmSync } = fs;
 const TEMPORARY_PREFIX = path.join(os.tmpdir(), 'test-');
-
-/** The sandbox holds a thread at each effect, so a program during which this count stood still had none. */
-function contextSwitches() {
-  const usage = resourceUsage();
-  return usage.voluntaryContextSwitches + usage.involuntaryContextSwitches;
-}
 
 class Probe {
   /** @param {Harness} harness @param {string} folder */
@@ -165,7 +158,6 @@ class Probe {
     evaluator.watch.end();
     channel.send({ say: 'started' }, true);
     for (const program of programs) {
-      const switches = contextSwitches();
       // The only fixture that there is in JavaScript is a temporary folder.
       const folders = program.fixtures.map((name) => /** @type {const} */ ([name, mkdtempSync(TEMPORARY_PREFIX)]));
       let report;
@@ -175,7 +167,7 @@ class Probe {
         report = { invalid: messageOf(error) };
       }
       for (const [, folder] of folders) attempt(() => rmSync(folder, { recursive: true, force: true }));
-      channel.send({ say: 'result', ...report }, contextSwitches() !== switches);
+      channel.send({ say: 'result', ...report }, program.waits);
     }
     channel.send({ say: 'done' });
   }

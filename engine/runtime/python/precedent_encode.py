@@ -83,6 +83,13 @@ def attempt(action: Callable[..., Any], *args: object) -> Any:
 
 
 def arity(function: Any) -> int:
+    # Objects can hold hundreds of functions, and a signature is slow to make.
+    if type(function) is types.FunctionType and "__wrapped__" not in vars(function):
+        return function.__code__.co_argcount - len(function.__defaults__ or ())
+    if type(function) is types.MethodType:
+        return max(0, arity(function.__func__) - 1)
+    if type(function) is types.BuiltinFunctionType:
+        return 1
     parameters = inspect.signature(function).parameters.values()
     return sum(p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in parameters)
 

@@ -25,7 +25,7 @@ from precedent_watch import IMPORT_PATIENCE, Watch
 MAX_MEMORY = 2 << 30
 
 # Taken before the project's code can patch them.
-read, write, dumps, getrusage = os.read, os.write, json.dumps, resource.getrusage
+read, write, dumps = os.read, os.write, json.dumps
 
 
 class Channel:
@@ -54,12 +54,6 @@ class Channel:
             line = (line + chunk).lstrip()
         programs: list[Json] = json.loads(line)
         return programs
-
-
-def context_switches() -> int:
-    """The sandbox holds a thread at each effect, so a program during which this count stood still had none."""
-    usage = getrusage(resource.RUSAGE_SELF)
-    return usage.ru_nvcsw + usage.ru_nivcsw
 
 
 def cause_of_death(status: int) -> str:
@@ -192,12 +186,11 @@ class Probe:
         scope = {"__name__": self.anchor.module.__name__, "__file__": self.anchor.module.__file__, **fixtures}
         return evaluate(program, scope, self.watch, self.settings["fuel"])
 
-    def answer(self, report: Json, switches: int) -> bool:
-        self.channel.send({"say": "result", **report}, wait=context_switches() != switches)
+    def answer(self, program: Json, report: Json) -> bool:
+        self.channel.send({"say": "result", **report}, wait=program["waits"])
         return "pending" not in report.get("touched", ())
 
     def run_alone(self, program: Json) -> bool:
-        switches = context_switches()
         reports: list[Json] = []
         fixtures = tuple(program["fixtures"])
         failure = attempt(self.in_test, fixtures, lambda given: reports.append(self.evaluate(program, given)))
@@ -205,7 +198,7 @@ class Probe:
             reports.append({"invalid": f"its fixtures cannot be set up: {fixtures if failure is UNREAD else failure}"})
         elif failure:
             reports[0]["stopped"] = f"it broke a fixture: {failure}"
-        return self.answer(reports[0], switches) and not (failure and "stopped" in reports[0])
+        return self.answer(program, reports[0]) and not (failure and "stopped" in reports[0])
 
     def run_together(self, programs: list[Json]) -> bool:
         answers: list[bool] = []
@@ -214,8 +207,7 @@ class Probe:
             # What the project's own fixtures did is not the first program's doing.
             self.channel.send({"say": "started"}, wait=True)
             for program in programs:
-                switches = context_switches()
-                answers.append(self.answer(self.evaluate(program, {}), switches))
+                answers.append(self.answer(program, self.evaluate(program, {})))
                 if not answers[-1]:
                     return
 

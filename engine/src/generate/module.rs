@@ -83,15 +83,17 @@ pub fn test_module(
     let probe = |shadow: &Shadow, surroundings: &Surroundings| {
         scene.runner.probe(shadow, &scene.test_file, &subject, surroundings)
     };
-    let start = |shadow: &Shadow, surroundings: &Surroundings| {
-        Ok::<_, Error>(Lab::new(vec![probe(shadow, surroundings)?], deadline))
+    let start = |shadows: &[Shadow], surroundings: &Surroundings| {
+        shadows.iter().map(|shadow| probe(shadow, surroundings)).try_collect().map(|probes| Lab::new(probes, deadline))
     };
     let elsewhere = |variant| Surroundings { variant, decoys: decoys(scene) };
     let counted: Vec<_> = (0..PROBES).map(|_| scene.runner.shadow(&[(path, &instrumented.text)])).try_collect()?;
-    let mut lab =
-        Lab::new(counted.iter().map(|shadow| probe(shadow, &Surroundings::default())).try_collect()?, deadline);
+    let mut lab = start(&counted, &Surroundings::default())?;
     let variants = std::iter::once(1).chain(HASH_VARIANTS.into_iter().filter(|_| scene.has_hash_order)).collect_vec();
-    let untouched: Vec<_> = variants.iter().map(|_| scene.runner.shadow(&[])).try_collect()?;
+    // The first of these checks every trial. Only pytest starts quickly enough for a second probe to pay.
+    let width = |variant: u32| if variant == 1 && scene.is_python() { PROBES } else { 1 };
+    let copies = |&variant: &u32| (0..width(variant)).map(|_| scene.runner.shadow(&[])).collect::<Result<Vec<_>>>();
+    let untouched: Vec<_> = variants.iter().map(copies).try_collect()?;
     let others: Vec<_> =
         variants.iter().zip(&untouched).map(|(variant, shadow)| start(shadow, &elsewhere(*variant))).try_collect()?;
 
@@ -152,7 +154,7 @@ pub fn test_module(
 
     let mut tests = render::tests(scene, &types, &trials, &chosen);
     let text =
-        if tests.is_empty() { None } else { Some(gate(scene, &types, &untouched[0], &surroundings, &mut tests)?) };
+        if tests.is_empty() { None } else { Some(gate(scene, &types, &untouched[0][0], &surroundings, &mut tests)?) };
     ended("gate", programs);
     Ok(Outcome {
         skipped: summary::untested(scene, &subjects, &records, &trials, &tests),

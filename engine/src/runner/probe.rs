@@ -42,6 +42,7 @@ impl Probe {
             subject: subject.clone(),
             surroundings: surroundings.clone(),
             is_cancelled: AtomicBool::new(false),
+            is_wary: AtomicBool::new(false),
         });
         let mut session = Session::spawn(&plan)?;
         let greet = move || session.greet().map(|import| (session, import));

@@ -33,6 +33,8 @@ pub(super) struct Plan {
     pub subject: Import,
     pub surroundings: Surroundings,
     pub is_cancelled: AtomicBool,
+    /// A program has had an effect. From then on the probe pauses after each, so that we can tell whose an effect is.
+    pub is_wary: AtomicBool,
 }
 
 pub(super) struct Session {
@@ -121,10 +123,28 @@ impl Session {
         }
     }
 
-    /// Runs the first programs of a batch: all of them, unless one ends the process or spoils it.
+    /// Runs the first programs of a batch: all of them, unless one ends the process or spoils it. The first batch in
+    /// which there is an effect gives nothing, and must be sent again.
     pub fn run(&mut self, programs: &[&Program]) -> Result<Progress> {
+        let is_wary = self.plan.is_wary.load(Ordering::Relaxed);
+        let mut strays = Vec::new();
+        let progress = self.run_batch(programs, is_wary, &mut strays)?;
+        if is_wary {
+            return Ok(progress);
+        }
+        strays.extend(self.effects());
+        if strays.is_empty() && progress.observations.iter().all(|seen| seen.effects.is_empty()) {
+            return Ok(progress);
+        }
+        self.mend(&strays)?;
+        self.plan.is_wary.store(true, Ordering::Relaxed);
+        Ok(Progress { unloadable: progress.unloadable, ..Progress::default() })
+    }
+
+    /// `strays` takes the effects that came to light between two programs.
+    fn run_batch(&mut self, programs: &[&Program], waits: bool, strays: &mut Vec<Effect>) -> Result<Progress> {
         self.release()?;
-        self.channel.send(&wire::batch(programs))?;
+        self.channel.send(&wire::batch(programs, waits))?;
         let (mut progress, mut stage, mut loading) = (Progress::default(), Stage::Import, None);
         let reason = loop {
             let next = programs.get(progress.observations.len()).copied();
@@ -134,6 +154,7 @@ impl Session {
                 }
                 Ok((Message::Started, effects)) => {
                     progress.note_import(loading.take(), &effects);
+                    strays.extend(effects.into_iter().filter(|_| !progress.observations.is_empty()));
                     stage = Stage::Program;
                 }
                 Ok((Message::Result(report), effects)) if next.is_some() => {
@@ -155,6 +176,7 @@ impl Session {
         };
         let effects = self.effects();
         self.mend(&effects)?;
+        strays.extend(effects.iter().cloned());
         if let Some(specifier) = loading {
             progress.unloadable.insert(specifier, reason);
         } else if progress.observations.len() < programs.len() {

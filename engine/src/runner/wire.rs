@@ -25,7 +25,8 @@ pub(super) fn import(import: &Import) -> Json {
     json!({ "name": import.name, "specifier": import.specifier, "member": member, "required": import.required })
 }
 
-pub(super) fn batch(programs: &[&Program]) -> Vec<u8> {
+/// With `waits`, the probe pauses after each program.
+pub(super) fn batch(programs: &[&Program], waits: bool) -> Vec<u8> {
     let describe = |program: &&Program| {
         json!({
             "imports": program.imports.iter().map(import).collect_vec(),
@@ -37,6 +38,7 @@ pub(super) fn batch(programs: &[&Program]) -> Vec<u8> {
             "full": program.detail == Detail::Full,
             "mutant": program.mutant.map_or(-1, i64::from),
             "isTraced": program.is_traced,
+        "waits": waits,
             "reusesModules": program.reuses_modules,
         })
     };

@@ -8,7 +8,7 @@ use crate::generate::lab::Lab;
 use crate::generate::scene::Scene;
 use crate::runner::{Observation, Program, Touch};
 
-const MAX_WITNESSES: usize = 14;
+const MAX_WITNESSES: usize = 8;
 
 /// Programs that give the same on each run, with what they give on fresh modules.
 #[derive(Default)]

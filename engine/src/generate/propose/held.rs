@@ -18,6 +18,15 @@ pub enum Callable {
     Function(Expr, usize),
 }
 
+impl Callable {
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Method(_, method) => Some(&method.name),
+            Self::Function(callee, _) => callee.last_name(),
+        }
+    }
+}
+
 impl Proposer<'_> {
     /// What a step in front of `draft.steps[at]` could call.
     pub(super) fn callables(&self, draft: &Draft, held: &Held, at: usize) -> Vec<Callable> {

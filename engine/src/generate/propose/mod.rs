@@ -66,6 +66,8 @@ pub struct Proposer<'a> {
     pub is_calm: bool,
     /// The lines of the `try` statements in the functions that the draft being varied enters.
     pub open_handlers: Vec<u32>,
+    /// How often each kind of neighbour has been listed.
+    changes: HashMap<u64, usize>,
     /// The subject and the parameters of the call that is being harvested.
     given: Option<(usize, Vec<(String, Value)>)>,
 }
@@ -84,6 +86,7 @@ impl<'a> Proposer<'a> {
             focuses: HashMap::new(),
             is_calm: false,
             open_handlers: Vec::new(),
+            changes: HashMap::new(),
             given: None,
         }
     }

@@ -1,5 +1,7 @@
 //! Lists the drafts that differ from one in a single telling way, which chance would take long to find.
 
+use std::hash::Hash;
+
 use itertools::Itertools;
 use precedent_corpus::case::Expr;
 use precedent_corpus::source::Type;
@@ -8,7 +10,8 @@ use super::slots::{self, Slot};
 use super::types::{Want, fields};
 use super::vary::open_parameters;
 use super::{Held, Proposer};
-use crate::generate::draft::{Builder, Draft};
+use crate::generate::draft::{Builder, Draft, Typing};
+use crate::generate::search::fingerprint;
 
 const MAX_CALLS: usize = 24;
 const MAX_CHANGES: usize = 44;
@@ -20,7 +23,8 @@ type Occasion = fn(&mut Proposer, &mut Draft) -> Option<()>;
 impl Proposer<'_> {
     pub fn neighbours(&mut self, parent: &Draft, held: &Held, waits: bool) -> Vec<Draft> {
         let end = parent.steps.len();
-        let callables = self.callables(parent, held, end);
+        let mut callables = self.callables(parent, held, end);
+        callables.retain(|callable| self.is_novel(parent, callable.name(), 2));
         let mut calls = Vec::new();
         for callable in self.rng.choose_multiple(&callables, MAX_CALLS) {
             for _ in 0..if callables.len() < MAX_CALLS / 2 { 2 } else { 1 } {
@@ -59,6 +63,18 @@ impl Proposer<'_> {
         found
     }
 
+    /// Whether a change has been tried fewer than `times` on drafts with this action. Drafts of one function are
+    /// much alike, and would spend the search on the same changes.
+    fn is_novel(&mut self, parent: &Draft, change: impl Hash, times: usize) -> bool {
+        let action = parent.steps.last().and_then(|action| match action.exprs()[0].unawaited() {
+            Expr::Call(callee, _) => callee.last_name(),
+            _ => None,
+        });
+        let count = self.changes.entry(fingerprint((parent.subject, action, change))).or_default();
+        *count += 1;
+        *count <= times
+    }
+
     fn with_more_arguments(&mut self, parent: &Draft) -> Vec<Draft> {
         let mut found = Vec::new();
         for slot in slots::find(&parent.steps, &|expr, _| matches!(expr, Expr::Call(..) | Expr::New(..))) {
@@ -66,6 +82,9 @@ impl Proposer<'_> {
             let Some(signature) = self.types.signature(callee, &parent.steps) else { continue };
             let open = self.rng.choose_multiple(open_parameters(&signature.params, args), MAX_OPTIONS);
             for (keyword, want) in open {
+                if !self.is_novel(parent, &want.name, 3) {
+                    continue;
+                }
                 let mut child = parent.child();
                 self.add_argument(&mut child, &slot, keyword, &want);
                 found.push(child);
@@ -77,7 +96,7 @@ impl Proposer<'_> {
     /// Its empty form, its absence, each other kind that its type allows, and each field that it lacks or could lack.
     fn with_other_values(&mut self, parent: &Draft, slot: &Slot) -> Vec<Draft> {
         let (value, want) = (slot.get(&parent.steps), self.types.want(&parent.steps, slot));
-        if want.name.is_empty() {
+        if want.name.is_empty() || !self.is_novel(parent, (&want.name, value.kind()), 2) {
             return Vec::new();
         }
         let mut plain = match value {
@@ -91,7 +110,7 @@ impl Proposer<'_> {
         plain.retain(|other| other != value && (!want.is_declared || self.types.fits(other, &want.ty)));
         let mut found = plain.into_iter().map(|other| slot.with(parent, other)).collect_vec();
         if !want.is_declared {
-            found.iter_mut().for_each(|draft| draft.typing = draft.typing.max(crate::generate::draft::Typing::Guessed));
+            found.iter_mut().for_each(|draft| draft.typing = draft.typing.max(Typing::Guessed));
         }
 
         let options = [&want.ty, &want.usage].into_iter().flat_map(|ty| self.types.options(ty)).collect_vec();

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use precedent_corpus::case::{Arg, Case, Check, Expr, Step};
+use precedent_corpus::case::{Arg, Case, Check, Expr, Provider, Step, ValueKind};
 use precedent_corpus::mine::Suite;
 
 use super::{Access, Proposer};
 use crate::generate::draft::{Builder, Draft, Look, Origin, Typing, has_call, substitute, value_of};
 use crate::generate::scene::Scene;
 
+const MAX_WORDS: usize = 40;
 const MAX_STEPS: usize = 16;
 /// How far the suite is from the module, where its imports never lead there.
 const UNRELATED: u8 = 3;
@@ -39,16 +40,25 @@ pub fn by_nearness<'a>(scene: &Scene<'a>) -> Vec<(u8, &'a Suite)> {
 }
 
 impl Proposer<'_> {
-    /// Takes from each suite in turn, so that one huge table does not crowd the others out.
+    /// Prefers the tests that spell the module's own words. Takes from each suite in turn, so that one huge table does not crowd the others out.
     pub fn replays(&mut self, suites: &[(u8, &Suite)], limit: usize) -> Vec<Draft> {
         let mut ranked = Vec::new();
+        let words = self.pools.constants.iter().filter_map(|constant| match constant {
+            Expr::Text(word) if word.len() > 2 => Some(word.to_lowercase()),
+            _ => None,
+        });
+        let words = words.take(MAX_WORDS).collect_vec();
         for (distance, suite) in suites.iter().filter(|(distance, _)| *distance < UNRELATED) {
             let mut rows = std::collections::HashMap::<u32, usize>::new();
             for (place, example) in suite.examples.iter().enumerate() {
                 let row = rows.entry(example.line).or_default();
                 *row += 1;
                 let calls_subject = example.case.steps.iter().any(|step| self.subject_called(step).is_some());
-                ranked.push(((!calls_subject, *row / 6, place / 20 + usize::from(*distance)), &example.case));
+                let spelled = words.iter().filter(|word| spells(&example.case, word)).count().min(3);
+                ranked.push((
+                    (!calls_subject, *row / 6, 3 - spelled, place / 20 + usize::from(*distance)),
+                    &example.case,
+                ));
             }
         }
         ranked.sort_by_key(|(rank, _)| *rank);
@@ -87,6 +97,49 @@ impl Proposer<'_> {
         opening
     }
 
+    /// Whether the action uses the module itself, or an object that a step which does has made or been given.
+    pub fn is_direct(&self, draft: &Draft) -> bool {
+        let names_subject = |expr: &Expr| {
+            self.subjects.iter().any(|subject| match &subject.access {
+                Access::Call(own) | Access::Construct(own) => own == expr,
+                Access::Instance(class) => expr.last_name() == Some(&class.name) && expr.as_var().is_none(),
+            })
+        };
+        let uses_module = |step: &Step| {
+            self.subject_called(step).is_some() || step.exprs().iter().any(|expr| expr.any(&names_subject))
+        };
+        let is_object = |name: &&str| draft.value_of(name).is_some_and(|value| value.kind() > ValueKind::Text);
+        let objects = |step: &'_ Step| {
+            step.variables().into_iter().chain(step.bound_name()).filter(is_object).map(String::from).collect_vec()
+        };
+        let mut linked = draft.steps.iter().map(uses_module).collect_vec();
+        for _ in 0..draft.steps.len() {
+            let known = draft
+                .steps
+                .iter()
+                .zip(&linked)
+                .filter(|(_, is_linked)| **is_linked)
+                .flat_map(|(step, _)| objects(step))
+                .collect_vec();
+            let wider = draft
+                .steps
+                .iter()
+                .zip(&linked)
+                .map(|(step, is_linked)| *is_linked || objects(step).iter().any(|name| known.contains(name)))
+                .collect_vec();
+            if std::mem::replace(&mut linked, wider) == linked {
+                break;
+            }
+        }
+        let Some(action) = draft.steps.last().map(|action| action.exprs()[0]) else { return false };
+        // These wake what an earlier step left waiting. A getter or an operator names no subject.
+        let is_ambient = super::is_mocking(action) || action.any(&|expr| expr.last_name() == Some("dispatchEvent"));
+        let is_member =
+            draft.subject.is_some_and(|subject| matches!(self.subjects[subject].access, Access::Instance(_)));
+        let calls_other = matches!(action.unawaited(), Expr::Call(callee, _) if matches!(callee.root(), Expr::Symbol(symbol) if symbol.provider != Provider::Global));
+        linked[linked.len() - 1] || (is_ambient && linked.contains(&true)) || (is_member && !calls_other)
+    }
+
     /// After a change to the steps, another subject's call may have become the action.
     pub(super) fn settle_subject(&self, draft: &mut Draft) {
         let called = draft.steps.last().and_then(|action| self.subject_called(action));
@@ -116,11 +169,16 @@ impl Proposer<'_> {
     }
 }
 
+fn spells(case: &Case, word: &str) -> bool {
+    let has_it = |expr: &Expr| matches!(expr, Expr::Text(text) if text.to_lowercase().contains(word));
+    case.steps.iter().flat_map(Step::exprs).any(|expr| expr.any(&has_it))
+}
+
 /// `len(x)`, `str(x.name)` and the like, which read a value and call nothing of the project's.
 fn is_only_a_look(expr: &Expr) -> bool {
     !expr.any(&|expr| match expr {
         Expr::Call(callee, _) | Expr::New(callee, _) => {
-            !matches!(&**callee, Expr::Symbol(symbol) if symbol.provider == precedent_corpus::case::Provider::Global)
+            !matches!(&**callee, Expr::Symbol(symbol) if symbol.provider == Provider::Global)
         }
         Expr::Await(_) => true,
         _ => false,

@@ -84,11 +84,19 @@ fn parametrize(scene: &Scene, table: &Table, depth: usize) -> String {
             printer.expr(&Expr::Seq(SeqKind::Tuple, cells.clone()))
         }
     };
+    let (names, flat) = (printer.expr(&names), table.rows.iter().map(row).join(", "));
+    let arguments = format!("{names}, [{flat}]");
+    let room = self::printer(scene, depth).width;
+    if !flat.contains('\n') && arguments.len() + printer.indent.len() <= room {
+        let line = format!("@pytest.mark.parametrize({arguments})\n");
+        return if line.len() <= room {
+            line
+        } else {
+            format!("@pytest.mark.parametrize(\n{}{arguments}\n)\n", printer.indent)
+        };
+    }
     let rows = indented(&table.rows.iter().map(|cells| row(cells) + ",").join("\n"), &printer.indent);
-    format!(
-        "@pytest.mark.parametrize(\n{}\n)\n",
-        indented(&format!("{},\n[\n{rows}\n],", printer.expr(&names)), &printer.indent)
-    )
+    format!("@pytest.mark.parametrize(\n{}\n)\n", indented(&format!("{names},\n[\n{rows}\n],"), &printer.indent))
 }
 
 fn function(scene: &Scene, table: &Table, name: &str, is_method: bool) -> String {

@@ -275,6 +275,9 @@ fn summed_up(value: &Expr) -> String {
         Expr::Seq(_, items) => format!("{} items", items.len()),
         Expr::Map(entries) => {
             let keys = entries.iter().filter(|(_, value)| !matches!(value, Expr::Null | Expr::Undefined));
+            if let [(Expr::Text(key), Expr::Bool(value))] = &entries[..] {
+                return format!("{} {value}", if is_speakable(key) { key } else { "the flag" });
+            }
             let keys = keys.filter_map(|(key, _)| if let Expr::Text(key) = key { Some(key) } else { None });
             let keys = keys.filter(|key| is_speakable(key)).take(2).join(" and ");
             if keys.is_empty() { "the result".into() } else { keys }

@@ -100,7 +100,7 @@ impl Search<'_> {
         (program.steps.iter().map(String::len).sum::<usize>() <= MAX_TEXT).then_some((draft, watched, program))
     }
 
-    fn judge(&mut self, draft: Draft, watched: Vec<Expr>, program: &Program, seen: Observation) -> Verdict {
+    fn judge(&mut self, mut draft: Draft, watched: Vec<Expr>, program: &Program, seen: Observation) -> Verdict {
         if let Some(effect) = seen.effects.first() {
             if self.containments < MAX_CONTAINMENTS && seen.sites.iter().any(|&site| !self.archive.is_reached(site)) {
                 self.containments += 1;
@@ -115,8 +115,8 @@ impl Search<'_> {
             Outcome::Invalid(reason) | Outcome::Stopped(reason) => return Verdict::Useless(reason.clone()),
             Outcome::OutOfFuel => return Verdict::Useless("it does not end".into()),
         };
-        let is_direct =
-            draft.subject.is_some() || draft.steps.iter().any(|step| self.proposer.subject_called(step).is_some());
+        let is_direct = self.proposer.is_direct(&draft);
+        draft.subject = draft.subject.filter(|_| is_direct);
         let raises_itself = seen.sites.iter().any(|&site| self.scene.site(site).kind == SiteKind::Raise);
         // Another module's error is that module's business, and a helper's failed assertion nobody's.
         let is_foreign =

@@ -118,7 +118,7 @@ impl<'a> Search<'a> {
 
     /// Goes on while the team's tests still reach new code.
     fn replay(&mut self, drafts: impl Iterator<Item = Draft>) -> Result<()> {
-        let mut patience = REPLAY_PATIENCE.min(self.missed_branches().div_ceil(3));
+        let mut patience = REPLAY_PATIENCE.min(self.missed_branches().div_ceil(2));
         for round in &drafts.chunks(REPLAY_ROUND) {
             let missed = self.missed_branches();
             if patience == 0 || missed == 0 || self.lab.is_late() {
@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
             self.explore(round.collect())?;
             // The less is left to find, the sooner it stops.
             patience =
-                if self.missed_branches() < missed { REPLAY_PATIENCE.min(missed.div_ceil(3)) } else { patience - 1 };
+                if self.missed_branches() < missed { REPLAY_PATIENCE.min(missed.div_ceil(2)) } else { patience - 1 };
         }
         Ok(())
     }
