@@ -128,6 +128,7 @@ class Probe {
   /** The names that a program can use. Throws if an import failed. @param {Program} program */
   scopeOf(program) {
     const { names, require } = this.harness;
+    /** @type {Map<string, unknown>} */
     const scope = new Map(Object.entries({ ...names, ...(require && { require }) }));
     for (const wanted of program.imports) {
       const { name, specifier, member } = wanted;

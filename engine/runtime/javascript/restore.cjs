@@ -69,6 +69,9 @@ class Restorer {
     const places = [
       [global, 'Date'],
       [global, 'setTimeout'],
+      [global, 'console'],
+      [global.console, 'error'],
+      [global.console, 'warn'],
       [global.Date, 'now'],
       [global.Math, 'random'],
       [global.process, 'env'],

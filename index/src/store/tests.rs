@@ -145,7 +145,7 @@ fn writers_wait_for_each_other() {
             scope.spawn(move || {
                 store.save(&snapshot_of(&suite(writer)), &()).unwrap();
                 store.record_yield(id, id, &()).unwrap();
-                assert_eq!(stored_suites(&store, &()).len(), 1);
+                assert_eq!(stored_suites(store, &()).len(), 1);
             });
         }
     });

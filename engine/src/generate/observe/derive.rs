@@ -395,7 +395,10 @@ impl<'v> Deriver<'_, 'v> {
         for (call, args) in calls.iter().enumerate().skip(earlier.min(count.saturating_sub(1))).take(2) {
             let literals: Option<Vec<_>> = args.iter().map(|arg| self.writer.literal(arg)).collect();
             let is_short = |literals: &Vec<Expr>| {
-                !literals.is_empty() && literals.iter().map(|arg| scene.plain.expr(arg).len()).sum::<usize>() < SHORT
+                // A date reads differently in each zone, and is compared in parts.
+                !literals.is_empty()
+                    && literals.iter().all(|arg| in_local_time(arg).is_none())
+                    && literals.iter().map(|arg| scene.plain.expr(arg).len()).sum::<usize>() < SHORT
             };
             match literals.filter(is_short) {
                 Some(literals) if matches!(scene.framework(), Framework::Vitest | Framework::Jest) => {

@@ -1,5 +1,7 @@
 //! Gives a draft's objects the members that the code asked them for.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use precedent_corpus::case::{Arg, Expr, Step};
 use precedent_corpus::source::Type;
@@ -13,6 +15,7 @@ use crate::generate::scene::{Scene, is_identifier, named};
 use crate::runner::asking;
 
 const MAX_ASKS: usize = 14;
+const MAX_COMPLETED: usize = 6;
 /// What libraries and the language ask of any object.
 const ROUTINE: &str = "then toJSON $$typeof nodeType tagName asymmetricMatch inspect";
 
@@ -37,6 +40,15 @@ fn objects(steps: &[Step]) -> Vec<Slot> {
     slots::find(steps, &|expr, is_input| is_open(expr) && (is_input || matches!(expr, Expr::Call(..))))
 }
 
+fn missing<'k>(draft: &Draft, asked: &'k [(usize, String)]) -> Vec<&'k (usize, String)> {
+    let objects = objects(&draft.steps);
+    let is_missing = |(number, key): &&(usize, String)| {
+        let is_lacking = objects.get(*number).is_some_and(|slot| !has_member(slot.get(&draft.steps), key));
+        is_lacking && !key.starts_with("__") && !plausible::has(ROUTINE, key)
+    };
+    asked.iter().filter(is_missing).collect()
+}
+
 /// The steps, with each object that they spell out wrapped to report what it is asked for.
 pub fn with_asking(scene: &Scene, steps: &[Step]) -> Vec<Step> {
     let mut steps = steps.to_vec();
@@ -48,13 +60,25 @@ pub fn with_asking(scene: &Scene, steps: &[Step]) -> Vec<Step> {
 }
 
 impl Proposer<'_> {
+    /// The draft with a plain value for every member that it lacked. That opens no branch, but gives later calls
+    /// something to refer to.
+    pub fn completed(&mut self, draft: &Draft, asked: &[(usize, String)]) -> Option<Draft> {
+        let (mut child, was_calm) = (draft.clone(), std::mem::replace(&mut self.is_calm, true));
+        // From the last object, as a new member may hold objects that would shift the numbers of later ones.
+        for (number, key) in
+            missing(draft, asked).into_iter().sorted_by_key(|(number, _)| Reverse(*number)).take(MAX_COMPLETED)
+        {
+            let completed =
+                objects(&child.steps).get(*number).and_then(|slot| self.with_member(&child, slot, key, None));
+            child = completed.filter(|completed| completed.steps.len() == child.steps.len()).unwrap_or(child);
+        }
+        self.is_calm = was_calm;
+        (child.steps != draft.steps).then_some(child)
+    }
+
     pub fn meet_asks(&mut self, draft: &Draft, asked: &[(usize, String)], has_crashed: bool) -> Vec<Draft> {
         let objects = objects(&draft.steps);
-        let is_wanted = |(number, key): &&(usize, String)| {
-            let is_missing = objects.get(*number).is_some_and(|slot| !has_member(slot.get(&draft.steps), key));
-            is_missing && !key.starts_with("__") && !plausible::has(ROUTINE, key)
-        };
-        let asked = asked.iter().filter(is_wanted).map(|(number, key)| (&objects[*number], key)).collect_vec();
+        let asked = missing(draft, asked).into_iter().map(|(number, key)| (&objects[*number], key)).collect_vec();
         let mut drafts = Vec::new();
         if has_crashed {
             // The last thing that it missed is the likeliest cause.
@@ -69,6 +93,11 @@ impl Proposer<'_> {
                 drafts.extend(guesses.into_iter().filter_map(|ty| self.with_member(draft, slot, key, ty)));
             }
             drafts.extend(self.with_results(draft));
+            drafts.extend(
+                asked
+                    .last()
+                    .and_then(|(slot, key)| self.with_member(draft, slot, key, Some(Type::Promise(Box::default())))),
+            );
             return drafts;
         }
         for (slot, key) in self.rng.choose_multiple(asked, MAX_ASKS) {
@@ -130,6 +159,7 @@ impl Proposer<'_> {
                 namespace(Vec::new())
             }
             Some(Type::Shape(_)) => Expr::Map(Vec::new()),
+            Some(Type::Promise(_)) if !self.scene.is_python() => self.promise(&mut builder, Expr::Map(Vec::new())),
             Some(ty) => self.value(&mut builder, &Want { ty, ..known }, 1),
             None => self.value(&mut builder, &known, 1),
         };

@@ -65,7 +65,7 @@ fn is_test_data(scene: &Scene, path: &Utf8Path) -> bool {
 }
 
 /// A spy on the console keeps the test quiet, and lets it assert what was said.
-fn silence(scene: &Scene, draft: &Draft, method: &str) -> Option<Step> {
+pub fn silence(scene: &Scene, draft: &Draft, method: &str) -> Option<Step> {
     let args = [Expr::global("console"), Expr::text(method)];
     let name = scene.spell(&format!("console {method}"));
     let library = mocking_library(scene).filter(|_| draft.value_of(&name).is_none())?;

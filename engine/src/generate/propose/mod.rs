@@ -66,6 +66,8 @@ pub struct Proposer<'a> {
     pub is_calm: bool,
     /// The lines of the `try` statements in the functions that the draft being varied enters.
     pub open_handlers: Vec<u32>,
+    /// Give each parameter what its namesake in an earlier step was given.
+    is_aligned: bool,
     /// How often each kind of neighbour has been listed.
     changes: HashMap<u64, usize>,
     /// The subject and the parameters of the call that is being harvested.
@@ -86,6 +88,7 @@ impl<'a> Proposer<'a> {
             focuses: HashMap::new(),
             is_calm: false,
             open_handlers: Vec::new(),
+            is_aligned: false,
             changes: HashMap::new(),
             given: None,
         }

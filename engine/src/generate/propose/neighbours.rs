@@ -24,15 +24,17 @@ impl Proposer<'_> {
     pub fn neighbours(&mut self, parent: &Draft, held: &Held, waits: bool) -> Vec<Draft> {
         let end = parent.steps.len();
         let mut callables = self.callables(parent, held, end);
-        callables.retain(|callable| self.is_novel(parent, callable.name(), 2));
+        callables.retain(|callable| self.is_novel(parent, callable.name(), 4));
         let mut calls = Vec::new();
         for callable in self.rng.choose_multiple(&callables, MAX_CALLS) {
-            for _ in 0..if callables.len() < MAX_CALLS / 2 { 2 } else { 1 } {
+            for is_aligned in [true, false].into_iter().take(if callables.len() < MAX_CALLS / 2 { 2 } else { 1 }) {
+                self.is_aligned = is_aligned;
                 let mut child = parent.child();
                 child.leave_pattern();
                 calls.extend(self.use_callable(&mut child, callable, end).map(|()| child));
             }
         }
+        self.is_aligned = false;
         let mut changes = self.with_more_arguments(parent);
         for slot in slots::inputs(&parent.steps) {
             changes.extend(self.with_other_values(parent, &slot));

@@ -32,6 +32,9 @@ impl Proposer<'_> {
 
     /// A real object with these members where one is known, or else one made up of them.
     pub(super) fn shape(&mut self, builder: &mut Builder, want: &Want, fields: &[Field], depth: usize) -> Expr {
+        if !self.scene.is_python() && !want.is_declared && fields.iter().any(|field| field.name == "then") {
+            return self.promise(builder, Expr::Map(Vec::new()));
+        }
         let has_methods = fields.iter().any(|field| matches!(field.ty, Type::Function { .. }));
         if (has_methods || self.scene.is_python())
             && self.chance(85)
@@ -48,6 +51,15 @@ impl Proposer<'_> {
             }
             record => record,
         }
+    }
+
+    pub(super) fn promise(&mut self, builder: &mut Builder, value: Expr) -> Expr {
+        builder.guess(0);
+        let (method, value) = match self.dares(12) {
+            true => ("reject", Expr::global("Error").construct([Expr::text("boom")])),
+            false => ("resolve", value),
+        };
+        Expr::global("Promise").member(method).call([value])
     }
 
     fn having(&mut self, builder: &mut Builder, fields: &[Field], depth: usize) -> Option<Expr> {

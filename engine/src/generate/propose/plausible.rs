@@ -15,8 +15,8 @@ const TEXTS: [(&str, &[&str]); 13] = [
     ("locale lang language", &["en-US", "de"]),
     ("encoding charset", &["utf-8", "ascii"]),
     ("sep separator delimiter", &[",", "-"]),
-    ("json", &["{\"a\": 1}", "[1, 2]"]),
-    ("text message msg title description content body line string sentence", &["hello world", "Good morning", "a, b"]),
+    ("json body payload", &["{\"a\": 1}", "[1, 2]"]),
+    ("text message msg title description content line string sentence", &["hello world", "Good morning", "a, b"]),
     ("id key", &["a", "b", "key1"]),
 ];
 const ANY_TEXT: &[&str] = &["alpha", "beta", "Hello World", "a"];

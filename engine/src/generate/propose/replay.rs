@@ -11,6 +11,8 @@ use crate::generate::draft::{Builder, Draft, Look, Origin, Typing, has_call, sub
 use crate::generate::scene::Scene;
 
 const MAX_WORDS: usize = 40;
+/// Characters of functions that a direct draft may define.
+const MAX_HELPERS: usize = 250;
 const MAX_STEPS: usize = 16;
 /// How far the suite is from the module, where its imports never lead there.
 const UNRELATED: u8 = 3;
@@ -137,6 +139,17 @@ impl Proposer<'_> {
         let is_member =
             draft.subject.is_some_and(|subject| matches!(self.subjects[subject].access, Access::Instance(_)));
         let calls_other = matches!(action.unawaited(), Expr::Call(callee, _) if matches!(callee.root(), Expr::Symbol(symbol) if symbol.provider != Provider::Global));
+        // A test's long helper does much besides, whatever it is given.
+        let carried: usize = draft
+            .steps
+            .iter()
+            .flat_map(Step::exprs)
+            .filter(|expr| expr.is_function())
+            .map(|expr| self.scene.plain.expr(expr).len())
+            .sum();
+        if carried > MAX_HELPERS {
+            return false;
+        }
         linked[linked.len() - 1] || (is_ambient && linked.contains(&true)) || (is_member && !calls_other)
     }
 

@@ -39,7 +39,7 @@ impl Proposer<'_> {
         if depth > 1 || builder.all_steps().next().is_none() {
             return None;
         }
-        if let Some(namesake) = self.chance(60).then(|| self.namesake(builder, want)).flatten() {
+        if let Some(namesake) = (self.is_aligned || self.chance(60)).then(|| self.namesake(builder, want)).flatten() {
             return Some(namesake);
         }
         if !self.chance(30) {
@@ -65,7 +65,8 @@ impl Proposer<'_> {
         let steps = builder.all_steps().cloned().collect_vec();
         let scalars = slots::find(&steps, &|expr, is_input| is_input && matches!(expr, Expr::Text(_) | Expr::Int(_)));
         let named = scalars.iter().filter(|slot| self.types.want(&steps, slot).name == want.name);
-        let fitting = named.map(|slot| slot.get(&steps)).filter(|value| self.types.fits(value, &want.ty));
+        let fitting =
+            named.map(|slot| slot.get(&steps)).filter(|value| !want.is_declared || self.types.fits(value, &want.ty));
         self.rng.choice(fitting.collect_vec()).cloned()
     }
 

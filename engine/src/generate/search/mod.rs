@@ -33,8 +33,8 @@ const DRAFTS: std::ops::RangeInclusive<usize> = 2000..=6000;
 const MAX_LEADS: usize = 400;
 const REPLAY_ROUND: usize = 60;
 const OPENINGS_PER_SITE: usize = 4;
-/// Rounds in a row without news that end the search.
-const PATIENCE: usize = 4;
+/// Rounds in a row without news that end the search: the more, the more is missed.
+const PATIENCE: std::ops::RangeInclusive<usize> = 3..=8;
 const REPLAY_PATIENCE: usize = 5;
 
 pub struct Search<'a> {
@@ -100,7 +100,7 @@ impl<'a> Search<'a> {
         self.replay(replays)?;
 
         let rounds = (self.goals.len() * DRAFTS_PER_SITE).clamp(*DRAFTS.start(), *DRAFTS.end()) / ROUND;
-        let mut patience = PATIENCE;
+        let mut patience = self.patience();
         for _ in 0..rounds {
             let missed = self.goals.iter().copied().filter(|&site| !self.archive.is_direct(site)).collect_vec();
             if (missed.is_empty() && self.queue.is_empty()) || patience == 0 || self.lab.is_late() {
@@ -111,7 +111,7 @@ impl<'a> Search<'a> {
             drafts.extend(self.expand(&missed, ROUND * 3 / 5 - drafts.len()));
             drafts.extend((drafts.len()..ROUND).filter_map(|_| self.towards(&missed)));
             let entries = self.evaluate(drafts)?;
-            patience = if self.keep(entries, &follows, false)? { PATIENCE } else { patience - 1 };
+            patience = if self.keep(entries, &follows, false)? { self.patience() } else { patience - 1 };
         }
         self.shrink()
     }
@@ -130,6 +130,10 @@ impl<'a> Search<'a> {
                 if self.missed_branches() < missed { REPLAY_PATIENCE.min(missed.div_ceil(2)) } else { patience - 1 };
         }
         Ok(())
+    }
+
+    fn patience(&self) -> usize {
+        (2 + self.missed_branches() / 2).clamp(*PATIENCE.start(), *PATIENCE.end())
     }
 
     fn missed_branches(&self) -> usize {
@@ -194,15 +198,15 @@ impl<'a> Search<'a> {
                 traced.push((entry.clone(), if is_news { Follow::All } else { follow }));
             }
             has_news |= is_news;
-            let is_sound = !entry.crashed;
-            let Some(index) = self.archive.admit(entry, insist).filter(|_| is_sound) else { continue };
+            let (is_sound, is_richer) = (!entry.crashed, follow == Follow::Members);
+            let Some(index) = self.archive.admit(entry, insist || is_richer).filter(|_| is_sound) else { continue };
             let entries = &self.archive.entries;
             let is_outdone = |old: &&mut usize| {
                 entries[index].cost < entries[**old].cost && entries[index].sites == entries[**old].sites
             };
             match self.frontier.iter_mut().find(is_outdone) {
                 Some(old) => *old = index,
-                None => self.frontier.extend(is_news.then_some(index)),
+                None => self.frontier.extend((is_news || is_richer).then_some(index)),
             }
         }
         self.trace(&traced)?;

@@ -43,6 +43,9 @@ impl Search<'_> {
                 self.queue.push_front((lean, Follow::No));
             }
             if is_news && entry.is_direct {
+                if let Some(completed) = self.proposer.completed(draft, &seen.asked).filter(|_| !entry.crashed) {
+                    self.queue.push_front((completed, Follow::Members));
+                }
                 self.queue.extend(self.proposer.with_objects(draft).into_iter().map(|draft| (draft, Follow::Members)));
             }
             if is_news && !entry.is_direct {
