@@ -141,16 +141,18 @@ fn cost(trial: &Trial) -> u32 {
     OVERHEAD + trial.cost + if is_beside_the_point { 3 * OVERHEAD } else { 0 }
 }
 
-/// A site counts in the set-up only if it is no action's.
+/// A site counts in the set-up only if it is no action's, and the trial catches a fault in its function.
 fn goals(scene: &Scene, trial: &Trial, acted_on: &HashSet<SiteId>) -> Vec<Goal> {
     let counts = |site: &&SiteId| {
         matches!(scene.site(**site).kind, SiteKind::Entry | SiteKind::Raise | SiteKind::Branch { counted: true, .. })
     };
+    let home = |site: SiteId| scene.function_at(scene.site(site).line).map(|(_, function)| &function.lines);
+    let is_guarded = |site: SiteId| trial.kills.keys().any(|&mutant| home(mutant) == home(site));
     let sites = trial
         .sites
         .iter()
         .filter(counts)
-        .filter(|site| trial.acts_on(**site) || !acted_on.contains(site))
+        .filter(|site| trial.acts_on(**site) || (!acted_on.contains(site) && is_guarded(**site)))
         .chain(trial.kills.keys())
         .copied()
         .map(Goal::Site);

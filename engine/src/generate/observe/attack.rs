@@ -27,7 +27,7 @@ impl Arena<'_, '_> {
     pub fn attack(&mut self) -> Result<()> {
         self.audition_patterns()?;
         self.enlist_cover()?;
-        self.fight()?;
+        self.fight(&self.survivors())?;
         let mut patience = 2;
         for _ in 0..ROUNDS {
             let (survivors, killed) = (self.survivors(), self.killed.len());
@@ -35,7 +35,7 @@ impl Arena<'_, '_> {
                 break;
             }
             self.reinforce(&survivors)?;
-            self.fight()?;
+            self.fight(&self.survivors())?;
             // A round that catches few is a sign that the rest are hard, or change nothing.
             patience -= usize::from(self.killed.len().saturating_sub(killed) * FAIR_CATCH <= survivors.len());
         }
@@ -163,11 +163,22 @@ impl Arena<'_, '_> {
         (mutant, fingerprint((entry.all_sites.iter().filter(is_around).collect_vec(), entry.outcome)))
     }
 
-    fn fight(&mut self) -> Result<()> {
+    /// Tries again the mutants that only banned trials and forgotten facts had caught.
+    pub(super) fn fight_for_orphans(&mut self) -> Result<()> {
+        let allowed = (0..self.trials.len()).filter(|at| !self.banned.contains(at));
+        let caught: HashSet<_> = allowed.flat_map(|at| self.trials[at].kills.keys()).copied().collect();
+        let orphans = self.killed.difference(&caught).copied().sorted().collect_vec();
+        self.killed = caught;
+        self.fight(&orphans)
+    }
+
+    fn fight(&mut self, mutants: &[SiteId]) -> Result<()> {
         for count in WAVES {
             let mut bouts = Bouts::new();
-            for mutant in self.survivors() {
-                let is_open = |at: &usize| self.trials[*at].reaches(mutant) && !self.met.contains(&(mutant, *at));
+            for mutant in mutants.iter().copied().filter(|mutant| !self.killed.contains(mutant)).collect_vec() {
+                let is_open = |at: &usize| {
+                    self.trials[*at].reaches(mutant) && !self.banned.contains(at) && !self.met.contains(&(mutant, *at))
+                };
                 let open = (0..self.trials.len())
                     .filter(is_open)
                     .map(|at| (at, self.way(mutant, self.trials[at].entry)))

@@ -26,9 +26,13 @@ impl Witnesses {
             trials.iter().filter(is_fit).sorted_by_key(|trial| (trial.error.is_some(), trial.cost)).collect_vec();
         let each_subject = by_cost.iter().unique_by(|trial| trial.draft.subject);
         let chosen = each_subject.chain(&by_cost).unique_by(|trial| &trial.action_sites).take(MAX_WITNESSES);
-        let twice = chosen.map(|trial| vec![trial.program(scene, trial.all_facts()); 2]).collect_vec();
-        let runs = twice.iter().zip(lab.run_batches(&twice)?).filter(|(_, seen)| are_alike(&seen[0], &seen[1]));
-        let mut known = runs.map(|(programs, seen)| (programs[0].clone(), seen[0].clone())).collect_vec();
+        let programs = chosen.map(|trial| trial.program(scene, trial.all_facts())).collect_vec();
+        // On each probe, as their copies lie at different paths.
+        let batches = programs.iter().flat_map(|program| vec![vec![program.clone(); 2]; lab.width()]).collect_vec();
+        let seen = lab.run_batches(&batches)?.concat();
+        let runs = programs.into_iter().zip(seen.chunks(2 * lab.width()));
+        let steady = runs.filter(|(_, seen)| seen.iter().all(|other| are_alike(&seen[0], other)));
+        let mut known = steady.map(|(program, seen)| (program, seen[0].clone())).collect_vec();
         // One that another upsets reads the state, and must come before those that set it.
         for is_last in [false, false, true] {
             let seen = lab.run_batches(&[known.iter().map(|(program, _)| program.clone()).collect()])?.concat();

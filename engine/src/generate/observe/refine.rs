@@ -20,6 +20,8 @@ const REDUCTIONS: usize = 8;
 const FINALISTS: usize = 2;
 /// Times that the selection may be made again, without what a rehearsal showed to be unsteady.
 const REHEARSALS: usize = 6;
+/// Of those, the times that the mutants which this sets free meet other trials.
+const RETRIALS: usize = 2;
 
 impl Arena<'_, '_> {
     pub fn choose(&mut self) -> Result<Vec<Choice>> {
@@ -41,6 +43,9 @@ impl Arena<'_, '_> {
                     Some(facts) => self.trials[choice.trial].forget(*facts),
                     None => drop(self.banned.insert(choice.trial)),
                 }
+            }
+            if round < RETRIALS {
+                self.fight_for_orphans()?;
             }
             let mut verdicts = verdicts.into_iter();
             chosen.retain(|_| verdicts.next() == Some(Some(0)));

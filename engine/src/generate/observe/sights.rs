@@ -7,7 +7,7 @@ use precedent_corpus::source::{FunctionKind, Type};
 
 use super::fact::{Expected, Fact, Role};
 use crate::generate::draft::{Builder, Draft, Look, Origin, awaits, code};
-use crate::generate::propose::{Held, Types, components, file_looks, is_mocking, is_spy, slots};
+use crate::generate::propose::{Held, Types, components, file_looks, is_mocking, is_spy, slots, temporary_folder};
 use crate::generate::scene::{Scene, fixture};
 use crate::instrument::SiteId;
 use crate::runner::Value;
@@ -226,6 +226,10 @@ pub fn relations(scene: &Scene, draft: &Draft, result: Option<&Value>) -> Vec<Fa
         }
     }
     let Some(name) = draft.result() else { return facts };
+    let is_path = |other: &Expr| {
+        let value = other.as_var().and_then(|name| draft.value_of(name));
+        value.is_some_and(|value| value.any(&|expr| *expr == temporary_folder(scene)))
+    };
     let others = draft.variables().filter(|other| *other != name).map(Expr::var);
     for other in others.rev().take(4) {
         match result {
@@ -240,7 +244,7 @@ pub fn relations(scene: &Scene, draft: &Draft, result: Option<&Value>) -> Vec<Fa
                 facts.push(same(&Expr::var(name), &other, Role::Result, 8));
             }
             // A path in the temporary folder has no literal.
-            Some(Value::Text(text)) if text.starts_with('/') => {
+            Some(Value::Text(text)) if text.starts_with('/') && is_path(&other) => {
                 let path = if scene.is_python() { Expr::global("str").call([other]) } else { other };
                 facts.push(equal(&Expr::var(name), &path, Role::Result, 20));
             }

@@ -201,7 +201,10 @@ fn outcome(scene: &Scene, trial: &Trial, test: &Test) -> String {
             .iter()
             .flat_map(|message| message.split([':', '(', '"', '\'', ';', ',']).next())
             .flat_map(str::split_whitespace);
-        let opening = opening.take_while(|word| is_speakable(word)).take(7).collect_vec();
+        let mut opening = opening.take_while(|word| is_speakable(word)).take(9).collect_vec();
+        while opening.last().is_some_and(|last| ["a", "an", "the", "in", "of", "for", "to"].contains(last)) {
+            opening.pop();
+        }
         return match error.class_name.as_str() {
             _ if error.is_injected => "passes on the callback's error".into(),
             _ if opening.len() > 1 => format!("{verb} \"{}\"", opening.join(" ").trim_end_matches('.')),
