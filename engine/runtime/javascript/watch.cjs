@@ -80,6 +80,7 @@ class Watch {
     this.watchClock(global, settings.clockShift * 1000);
     this.watchRandom(global, settings.seeded);
     this.watchFiles();
+    if (!settings.seeded) this.disguiseMachine();
     for (const owner of new Set([global.process, process])) this.guardProcess(owner);
     for (const name of PRINTERS) {
       wrap(global.console, name, (call) =>
@@ -163,6 +164,17 @@ class Watch {
     for (const owner of [crypto, global.crypto]) {
       for (const name of RANDOM) wrap(owner, name, (call) => (this.touch('random'), call()));
     }
+  }
+
+  /** Answers as another machine would, so that a value which depends on it shows as unsteady. */
+  disguiseMachine() {
+    for (const name of ['arch', 'hostname', 'machine', 'release', 'type', 'version']) {
+      wrap(os, name, (call) => (this.trace && calledByOwnCode() ? 'other' : call()));
+    }
+    for (const name of ['availableParallelism', 'totalmem']) {
+      wrap(os, name, (call) => call() + Number(this.trace !== null && calledByOwnCode()));
+    }
+    wrap(os, 'cpus', (call) => (this.trace && calledByOwnCode() ? [...call(), ...call()] : call()));
   }
 
   watchFiles() {

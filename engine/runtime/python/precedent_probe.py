@@ -20,6 +20,7 @@ import precedent_counters as counters
 import pytest
 from precedent_encode import UNREAD, attempt
 from precedent_evaluate import BLOCKED_EXIT_CODE, Json, bind, describe_error, evaluate
+from precedent_machine import disguise
 from precedent_watch import IMPORT_PATIENCE, Watch
 
 MAX_MEMORY = 2 << 30
@@ -70,6 +71,8 @@ class Probe:
         self.settings: Json = json.loads((folder / "settings.json").read_text(encoding="utf-8"))
         self.channel = Channel(folder)
         self.watch = Watch(self.settings["clockShift"], self.settings["seeded"])
+        if not self.settings["seeded"]:
+            disguise(self.watch)
         # A `conftest.py` may import the subject long before we do.
         self.early = self.watch.begin()
         self.early.patience = float("inf")

@@ -130,6 +130,11 @@ class Watch:
             self.trace.touched.add("random")
         self.trace = None
 
+    @property
+    def is_in_program(self) -> bool:
+        """As opposed to an import, which is given more patience."""
+        return self.trace is not None and self.trace.patience == PATIENCE
+
     def stop(self, reason: str) -> NoReturn:
         if self.trace:
             self.trace.stopped = self.trace.stopped or reason

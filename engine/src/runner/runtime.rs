@@ -18,7 +18,7 @@ const JAVASCRIPT: &[(&str, &str)] = embed!("javascript":
     "origin.cjs", "preload.cjs", "probe.cjs", "reimport.mjs", "restore.cjs", "timers.cjs", "tracer.cjs", "unchecked.cjs", "watch.cjs",
 );
 const PYTHON: &[(&str, &str)] = embed!("python":
-    "precedent_counters.py", "precedent_encode.py", "precedent_evaluate.py", "precedent_probe.py",
+    "precedent_counters.py", "precedent_encode.py", "precedent_evaluate.py", "precedent_machine.py", "precedent_probe.py",
     "precedent_pytest.py", "precedent_tracer.py", "precedent_watch.py",
 );
 

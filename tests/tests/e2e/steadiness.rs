@@ -3,7 +3,7 @@
 use crate::generation::{assert_green, generate};
 use crate::stack::Stack;
 
-on_each_stack!(tests_pass_in_any_zone_order_and_hash_seed);
+on_each_stack!(tests_pass_in_any_zone_order_and_hash_seed, nothing_is_asserted_of_the_machine);
 
 const SHUFFLE_TS: &str = "export default { test: { sequence: { shuffle: true, seed: SEED } } };\n";
 
@@ -73,4 +73,17 @@ fn nothing_is_asserted_of_the_checkout_s_path() {
     let code = "import os\n\n\ndef depth(extra: int):\n    return {'length': len(os.getcwd()), 'extra': extra + 1}\n";
     let project = Stack::Pytest.project().with_files(&[(source, code)]);
     generate(&project, &[source], 0).assert_catches(&project, source, &[("+ 1", "+ 2")]);
+}
+
+fn nothing_is_asserted_of_the_machine(stack: Stack) {
+    let source = stack.source("about");
+    let code = stack.pick(
+        "import os from 'node:os';\n\nexport const about = () => ({ app: 'shop', kernel: os.release() });\n",
+        "import platform\n\n\ndef about():\n    return {'app': 'shop', 'kernel': platform.release()}\n",
+    );
+    let project = stack.project().with_files(&[(&source, code)]);
+    let generation = generate(&project, &[&source], 0);
+    generation.assert_catches(&project, &source, &[("'shop'", "'mall'")]);
+    let kernel = fs_err::read_to_string("/proc/sys/kernel/osrelease").unwrap();
+    assert!(!generation.code_for(&source).contains(kernel.trim()), "{}", generation.output);
 }
