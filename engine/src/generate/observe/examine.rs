@@ -38,6 +38,12 @@ impl Observer<'_> {
                 self.trial(draft, named, &sights, cost, program, seen)
             })
             .collect_vec();
+        // A cache may have answered for the module this time. The test will run with an empty one, as the entry did.
+        for (trial, entry) in trials.iter_mut().zip(entries) {
+            if let Some(trial) = trial.as_mut().filter(|trial| trial.action_sites.is_empty()) {
+                (trial.sites, trial.action_sites) = (entry.all_sites.clone(), entry.sites.clone());
+            }
+        }
         self.keep_steady(&mut trials)?;
         trials.iter_mut().flatten().for_each(settle_origin);
         Ok(trials)
