@@ -5,6 +5,7 @@ mod generate;
 pub mod instrument;
 mod knowledge;
 mod learn;
+pub mod measure;
 mod patterns;
 mod progress;
 mod report;

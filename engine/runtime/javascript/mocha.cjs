@@ -37,6 +37,8 @@ Mocha.prototype.loadFilesAsync = function (...args) {
   return loadFilesAsync.apply(this, args);
 };
 
+if (process.env.PRECEDENT_ROUNDS) require('./rounds-mocha.cjs').playRounds(Mocha);
+
 module.exports = class Reporter {
   /** @param {import('node:events').EventEmitter} runner */
   constructor(runner) {

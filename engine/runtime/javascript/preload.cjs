@@ -5,6 +5,7 @@ const folder = process.env.PRECEDENT_CHANNEL ?? '';
 
 Object.assign(process, {
   startProbe: (/** @type {import('./probe.cjs').Harness} */ harness) => require('./probe.cjs').start(harness, folder),
+  playRounds: (/** @type {any} */ given) => require('./rounds-vitest.cjs').playRounds(given),
 });
 
 // Vitest starts its workers once the config is loaded and the global set-up has run.

@@ -18,43 +18,13 @@ from typing import Any, Callable
 
 import precedent_counters as counters
 import pytest
+from precedent_channel import Channel, read, write
 from precedent_encode import UNREAD, attempt
 from precedent_evaluate import BLOCKED_EXIT_CODE, Json, bind, describe_error, evaluate
 from precedent_machine import disguise
 from precedent_watch import IMPORT_PATIENCE, Watch
 
 MAX_MEMORY = 2 << 30
-
-# Taken before the project's code can patch them.
-read, write, dumps = os.read, os.write, json.dumps
-
-
-class Channel:
-    """The probe's end of the two pipes to the engine. Each message is a line of JSON."""
-
-    def __init__(self, folder: Path) -> None:
-        self.requests = os.open(folder / "requests", os.O_RDONLY)
-        self.replies = os.open(folder / "replies", os.O_WRONLY)
-
-    def send(self, message: Json, wait: bool = False) -> None:
-        """With `wait`, returns once the engine has taken the effects so far."""
-        # The first line break ends whatever a fork was writing when it died.
-        line = f"\n{dumps({**message, 'wait': wait}, ensure_ascii=False)}\n".encode(errors="replace")
-        while line:
-            line = line[write(self.replies, line) :]
-        if wait:
-            read(self.requests, 1)
-
-    def receive(self) -> list[Json] | None:
-        """`None` when the engine is gone."""
-        line = b""
-        while not line.endswith(b"\n"):
-            chunk = read(self.requests, 1 << 16)
-            if not chunk:
-                return None
-            line = (line + chunk).lstrip()
-        programs: list[Json] = json.loads(line)
-        return programs
 
 
 def cause_of_death(status: int) -> str:

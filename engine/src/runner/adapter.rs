@@ -7,6 +7,7 @@ use precedent_corpus::workspace::Framework;
 pub(super) enum Purpose {
     Probe,
     Report,
+    Rounds,
 }
 
 /// All paths are absolute.
@@ -70,11 +71,14 @@ fn vitest(Invocation { test_file, report, version, .. }: &Invocation) -> Argumen
     (vec!["run".into(), test_file.to_string()], flags)
 }
 
-fn jest(Invocation { test_file, report, runtime, cache, version, .. }: &Invocation) -> Arguments {
+fn jest(Invocation { purpose, test_file, report, runtime, cache, version, .. }: &Invocation) -> Arguments {
     let mut flags = words("--maxWorkers=1 --coverage=false --watchman=false --ci --bail=0 --forceExit --json");
     flags.push(format!("--outputFile={report}"));
     flags.push(format!("--cacheDirectory={cache}/jest"));
     flags.push(format!("--reporters={runtime}/jest.cjs"));
+    if *purpose == Purpose::Rounds {
+        flags.push(format!("--testRunner={runtime}/rounds-jest.cjs"));
+    }
     if *version >= (29, 2) {
         flags.push("--seed=1".into());
     }
@@ -90,7 +94,11 @@ fn mocha(Invocation { test_file, runtime, .. }: &Invocation) -> Arguments {
 fn pytest(Invocation { test_file, purpose, temporary, .. }: &Invocation) -> Arguments {
     let mut leading = words("-p precedent_pytest --tb=short --color=no -o");
     leading.extend([format!("cache_dir={temporary}/pytest-cache"), test_file.to_string()]);
-    let flags = if *purpose == Purpose::Probe { words("-p precedent_probe --assert=plain") } else { Vec::new() };
+    let flags = match purpose {
+        Purpose::Probe => words("-p precedent_probe --assert=plain"),
+        Purpose::Rounds => words("-p precedent_rounds --assert=plain"),
+        Purpose::Report => Vec::new(),
+    };
     (leading, flags)
 }
 

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::adapter::Purpose;
 use super::launch::{Launch, without_colours};
 use super::shadow::Replica;
-use super::{FileRun, Surroundings, TestResult};
+use super::{FileRun, Status, Surroundings, TestResult};
 use crate::Result;
 use crate::sandbox::Effect;
 
@@ -33,7 +33,7 @@ struct FileReport {
 struct TestReport {
     ancestor_titles: Vec<String>,
     title: String,
-    status: String,
+    status: Status,
     failure_messages: Option<Vec<Option<String>>>,
 }
 
@@ -103,13 +103,17 @@ pub(super) fn uncollected(runner: &str, test_file: &Utf8Path) -> String {
 }
 
 fn result_of(launch: &Launch, test: TestReport) -> TestResult {
-    let failure = (test.status != "passed").then(|| {
+    let failure = (test.status != Status::Passed).then(|| {
         let messages: Vec<_> = test.failure_messages.into_iter().flatten().flatten().collect();
-        if messages.is_empty() { format!("its status is {}", test.status) } else { launch.tidy(&messages.join("\n")) }
+        match test.status {
+            _ if !messages.is_empty() => launch.tidy(&messages.join("\n")),
+            Status::Skipped => "it was skipped".into(),
+            _ => "it failed".into(),
+        }
     });
     // Vitest 1 counts the file as a group without a title.
     let groups = test.ancestor_titles.into_iter().skip_while(String::is_empty);
-    TestResult { path: groups.chain([test.title]).collect(), failure }
+    TestResult { path: groups.chain([test.title]).collect(), failure, status: test.status }
 }
 
 /// Replaces the lone surrogates that `JSON.stringify` escapes, which a Rust string cannot hold.

@@ -85,7 +85,10 @@ impl Launch {
         };
         let mut env = self.environment(surroundings);
         env.insert("PRECEDENT_TEST_FILE".into(), test_file.to_string());
-        if purpose == Purpose::Probe && *framework == Framework::Jest {
+        if purpose == Purpose::Rounds {
+            env.insert("PRECEDENT_ROUNDS".into(), "1".into());
+        }
+        if purpose != Purpose::Report && *framework == Framework::Jest {
             env.insert("PRECEDENT_UNCHECKED".into(), "1".into());
         }
         let disposable = vec![self.temporary.clone(), self.channel.clone(), cache.clone()];

@@ -12,6 +12,7 @@ mod patience;
 mod probe;
 mod protocol;
 mod python;
+mod rounds;
 mod runtime;
 mod scratch;
 mod session;
@@ -27,6 +28,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::workspace::{Framework, Package, Workspace};
 pub use probe::Probe;
 pub use protocol::{Call, Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch, asking};
+pub use rounds::{Entrant, Played, Round, Rounds};
 pub use value::{ClassName, Instance, MapKind, Value};
 
 use self::layout::Layout;
@@ -86,6 +88,18 @@ pub struct TestResult {
     pub path: Vec<String>,
     /// `None` if it passed. A skipped test has failed.
     pub failure: Option<String>,
+    pub status: Status,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Status {
+    Passed,
+    #[default]
+    Failed,
+    /// Also one that is still to be written, or is expected to fail.
+    #[serde(other)]
+    Skipped,
 }
 
 impl Runner {
@@ -129,6 +143,18 @@ impl Runner {
         surroundings: &Surroundings,
     ) -> Result<Probe> {
         Probe::start(&shadow.0, test_file, subject, surroundings)
+    }
+
+    /// Puts `text` at `test_file` in the shadow, and waits until the runner has loaded it. Fails with `Error::Module`
+    /// and the runner's own error if it does not.
+    pub fn rounds(
+        &self,
+        shadow: &Shadow,
+        test_file: &Utf8Path,
+        text: &str,
+        surroundings: &Surroundings,
+    ) -> Result<Rounds> {
+        Rounds::start(&shadow.0, test_file, text, surroundings)
     }
 
     /// Puts `text` at `test_file` in the shadow, and runs that file alone in a fresh process.

@@ -1,5 +1,6 @@
 //! Drives the four real runners through the engine's runner API.
 
+mod measuring;
 mod projects;
 mod site;
 
@@ -182,6 +183,11 @@ macro_rules! for_each_runner {
             #[test]
             fn runs_a_file() {
                 super::runs_a_file(super::Framework::$framework);
+            }
+
+            #[test]
+            fn measures() {
+                super::measuring::tells_what_tests_reach_and_kill(super::Framework::$framework);
             }
         }
     )*};
