@@ -1,11 +1,12 @@
 //! The commands and their flags.
 
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 
 use camino::Utf8PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use precedent_engine::{Depth, Framework, GenerateOptions, Overrides};
+use precedent_engine::{Aim, Depth, Framework, GenerateOptions, Overrides};
 
 /// Writes the unit tests a codebase is missing, the way its team would have.
 #[derive(Parser)]
@@ -65,6 +66,18 @@ pub struct GenerateFlags {
     /// Do not fit the learned patterns
     #[arg(long)]
     no_patterns: bool,
+    /// Aim at these lines of one file, such as 10-24 or 7,30-35
+    #[arg(long, value_name = "A-B", value_delimiter = ',', value_parser = line_range, help_heading = "Aim")]
+    lines: Vec<RangeInclusive<u32>>,
+    /// Aim at what an lcov, Istanbul or coverage.py report shows uncovered
+    #[arg(long, value_name = "FILE", help_heading = "Aim")]
+    coverage: Option<Utf8PathBuf>,
+    /// Aim at the code that has changed since a git revision, committed or not
+    #[arg(long, value_name = "REV", help_heading = "Aim")]
+    since: Option<String>,
+    /// Write only tests that follow this pattern
+    #[arg(long, value_name = "ID", conflicts_with = "no_patterns", help_heading = "Aim")]
+    pattern: Option<String>,
     /// Stop searching a module after this long [default: 120]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     budget: Option<u64>,
@@ -116,8 +129,15 @@ impl GenerateFlags {
             seed: self.seed,
             budget: self.budget,
         };
-        GenerateOptions { cwd, paths: self.paths, dry_run: self.dry_run, no_sandbox: self.no_sandbox, overrides }
+        let aim = Aim { lines: self.lines, coverage: self.coverage, since: self.since, pattern: self.pattern };
+        GenerateOptions { cwd, aim, paths: self.paths, dry_run: self.dry_run, no_sandbox: self.no_sandbox, overrides }
     }
+}
+
+fn line_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let number = |part: &str| part.trim().parse().map_err(|_| "give a line such as 7, or a range such as 10-24");
+    Ok(number(first)?..=number(last)?)
 }
 
 /// Parses one of these names into its value, and lists them in the help.

@@ -11,7 +11,7 @@ use precedent_index::{Match, Target};
 
 use crate::learn::Learned;
 use crate::progress::IndexMonitor;
-use crate::{Progress, Result, Silent};
+use crate::{Error, Progress, Result, Silent};
 
 /// Threads share it. It does not hold the store's lock between calls.
 pub struct Knowledge {
@@ -56,6 +56,18 @@ impl Knowledge {
         let ranked = |found: Match| Ok(catalog.pattern(found.entry)?.clone());
         let matches = catalog.retrieve(&target, code, limit, yields, &IndexMonitor(&Silent))?;
         matches.into_iter().map(|matches| matches.into_iter().map(ranked).collect()).collect()
+    }
+
+    /// The pattern whose id begins with `id`, if a test can follow it.
+    pub fn pattern(&self, id: &str) -> Result<&Pattern> {
+        let entry = crate::patterns::entry_of(&self.learned, id)?;
+        if !entry.is_fillable {
+            return Err(Error::Input(format!(
+                "the pattern {} has no place for other code; `precedent patterns list` shows more",
+                entry.id
+            )));
+        }
+        Ok(self.learned.catalog.pattern(entry)?)
     }
 
     /// Notes which of the patterns that were tried yielded kept tests. It counts from the next `learn-patterns`.

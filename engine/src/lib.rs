@@ -14,7 +14,7 @@ pub mod sandbox;
 mod settings;
 
 pub use error::{Error, Result};
-pub use generate::generate_tests;
+pub use generate::{Aim, generate_tests};
 pub use learn::{LearnOptions, LearnReport, PatternSummary, Unmined, learn_patterns};
 pub use patterns::{PatternDetails, PatternList, list_patterns, search_patterns, show_pattern};
 pub use precedent_corpus::mine::Depth;

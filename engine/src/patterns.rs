@@ -72,10 +72,14 @@ pub fn search_patterns(cwd: &Utf8Path, text: &str, limit: usize, progress: &dyn 
 /// The one pattern, of the workspace or the starter pack, whose id begins with `id`.
 pub fn show_pattern(cwd: &Utf8Path, id: &str, progress: &dyn Progress) -> Result<PatternDetails> {
     let learned = learn(cwd, progress)?;
+    details(&learned, entry_of(&learned, id)?, None)
+}
+
+pub(crate) fn entry_of<'l>(learned: &'l Learned, id: &str) -> Result<&'l Entry> {
     let prefix = id.to_lowercase();
     let found = learned.catalog.entries().iter().filter(|entry| entry.id.starts_with(&prefix)).collect_vec();
     match found[..] {
-        [entry] => details(&learned, entry, None),
+        [entry] => Ok(entry),
         [] => Err(Error::Input(format!("no pattern's id begins with {id:?}; `precedent patterns list` shows the ids"))),
         _ => Err(Error::Input(format!(
             "{} ids begin with {id:?}, such as {}; give more of the id",

@@ -1,7 +1,9 @@
 //! The main job: writes the tests that modules are missing. `module.rs` takes one through the stages.
 
+mod aim;
 mod draft;
 mod gate;
+mod goals;
 mod lab;
 mod link;
 mod module;
@@ -17,6 +19,7 @@ mod targets;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub use aim::Aim;
 use itertools::Itertools;
 use module::{Outcome, test_module};
 use placement::Placement;
@@ -33,10 +36,17 @@ use crate::{Error, Event, GenerateOptions, GenerateReport, Progress, Result};
 pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Result<GenerateReport> {
     let (workspace, scope) = Scope::discover(&options.cwd, &options.paths)?;
     let sources = Sources::new(&workspace);
-    let Plan { files, mut kits, skipped } = targets::plan(&sources, &scope, options)?;
+    let Plan { files, lines, mut kits, skipped } = targets::plan(&sources, &scope, options)?;
     let knowledge = Knowledge::open(&sources, progress)?;
     for kit in kits.values_mut() {
         kit.suites = knowledge.suites(kit.package)?;
+    }
+    let pattern = options.aim.pattern.as_ref().map(|id| knowledge.pattern(id)).transpose()?;
+    if let Some(pattern) = pattern.filter(|it| kits.values().any(|kit| kit.package.language != it.language)) {
+        return Err(Error::Input(format!(
+            "the pattern {} is of another language than some of these files; name only files of its own",
+            pattern.id
+        )));
     }
     let mut report = GenerateReport { skipped, embedder: knowledge.embedder(), ..GenerateReport::default() };
     let mut placement = Placement::new(&workspace);
@@ -51,7 +61,8 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
             )),
             None => {
                 let test_file = placement.place(&file.path, kit.package, kit.settings.framework, &kit.suites);
-                targets.push(Target { path: file.path.clone(), test_file, kit });
+                let lines = lines.as_ref().map(|lines| &lines[&file.path]);
+                targets.push(Target { path: file.path.clone(), test_file, lines, pattern, kit });
             }
         }
     }

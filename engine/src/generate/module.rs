@@ -11,12 +11,13 @@ use precedent_corpus::syntax::Syntax;
 use precedent_corpus::workspace::Role;
 
 use super::gate::gate;
+use super::goals::Goals;
 use super::lab::Lab;
 use super::observe::{Arena, Observer, Writer};
 use super::propose::{Proposer, Types, by_nearness, catches, subjects};
 use super::scene::Scene;
 use super::search::Search;
-use super::targets::Target;
+use super::targets::{Target, skip};
 use super::{link, render, summary};
 use crate::instrument::{SiteKind, instrument};
 use crate::knowledge::Knowledge;
@@ -31,6 +32,7 @@ const GATE_VARIANT: u32 = 2;
 /// More hash seeds, for a module whose results may follow the order of a set.
 const HASH_VARIANTS: [u32; 2] = [3, 4];
 
+#[derive(Default)]
 pub struct Outcome {
     pub test: Option<GeneratedTest>,
     pub findings: Vec<Finding>,
@@ -71,12 +73,18 @@ pub fn test_module(
         suites: &kit.suites,
         style: Style::of_most(kit.suites.iter().filter(is_test).map(|suite| &suite.style)),
         test_file: target.test_file.clone(),
+        goals: Goals::new(&syntax, &instrumented.sites, target.lines, target.pattern.map(|pattern| pattern.id.clone())),
         sites: instrumented.sites,
         plain: Printer::plain(module.language),
         has_hash_order: builds_sets(&syntax),
         catches: catches(&syntax),
         module,
     };
+
+    if target.lines.is_some() && scene.goals.destinations(&scene.sites).is_empty() {
+        let skipped = vec![skip(path, "the lines that are aimed at hold no code of a function".into(), false)];
+        return Ok(Outcome { skipped, ..Outcome::default() });
+    }
 
     // The runners start while the drafts are prepared.
     let subject = link::import(scene, "subject", &scene.module_ref(path), &Item::Whole);
@@ -99,9 +107,10 @@ pub fn test_module(
 
     let (subjects, types, suites) = (subjects(scene), Types::new(scene), by_nearness(scene));
     let descriptions = subjects.iter().map(|subject| subject.description.clone()).collect_vec();
-    let patterns = match kit.settings.patterns {
-        true => knowledge.retrieve(kit.package, path, &descriptions, PATTERNS_PER_SUBJECT)?,
-        false => Vec::new(),
+    let patterns = match (target.pattern, kit.settings.patterns) {
+        (Some(pattern), _) => vec![vec![pattern.clone()]; subjects.len()],
+        (None, true) => knowledge.retrieve(kit.package, path, &descriptions, PATTERNS_PER_SUBJECT)?,
+        (None, false) => Vec::new(),
     };
     let docs = precedent_corpus::mine::doc_examples(sources, path).ok();
     let suites = docs.iter().map(|docs| (0, docs)).chain(suites).collect_vec();

@@ -13,6 +13,7 @@ use precedent_corpus::mine::{Style, Suite};
 use precedent_corpus::source::{Definition, Function, Module, Sources};
 use precedent_corpus::workspace::Framework;
 
+use super::goals::Goals;
 use super::propose::Catch;
 use crate::instrument::{Site, SiteId, SiteKind};
 use crate::runner::Runner;
@@ -28,6 +29,7 @@ pub struct Scene<'a> {
     pub style: Style,
     pub test_file: Utf8PathBuf,
     pub sites: Vec<Site>,
+    pub goals: Goals,
     /// Prints what a probe runs.
     pub plain: Printer,
     /// The module builds Python sets, whose order changes from one process to the next.
@@ -78,6 +80,11 @@ impl Scene<'_> {
     /// The site at which a function begins, as opposed to the closures in it.
     pub fn entry_of(&self, function: &Function) -> Option<SiteId> {
         self.site_ids(|site| site.kind == SiteKind::Entry && function.lines.contains(&site.line)).first().copied()
+    }
+
+    /// Whether a function is to be tested from the start: it is aimed at, and no test of the module runs it.
+    pub fn is_untested(&self, function: &Function) -> bool {
+        self.goals.is_open(self.entry_of(function).unwrap_or(0))
     }
 
     pub fn any_within(&self, sites: &[SiteId], lines: &RangeInclusive<u32>) -> bool {

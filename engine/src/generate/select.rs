@@ -43,6 +43,8 @@ enum Goal {
     /// A site to reach, or a mutant to catch.
     Site(SiteId),
     Subject(usize),
+    /// One that is aimed at, and that no test runs yet.
+    Line(u32),
 }
 
 pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BTreeSet<usize>) -> Vec<Choice> {
@@ -56,13 +58,15 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
     };
     let mut open = (0..trials.len()).filter(is_allowed).collect_vec();
     let acted_on: HashSet<_> = open.iter().flat_map(|&at| &trials[at].action_sites).copied().collect();
-    let goals = trials.iter().map(|trial| goals(scene, trial, &acted_on)).collect_vec();
+    let untested = subjects.iter().map(|subject| scene.is_untested(&subject.function)).collect_vec();
+    let is_untested = |trial: &Trial| trial.draft.subject.is_some_and(|subject| untested[subject]);
+    let goals = trials.iter().map(|trial| goals(scene, trial, is_untested(trial), &acted_on)).collect_vec();
     let weight = |goal: &Goal| if matches!(goal, Goal::Site(site) if scene.is_mutant(*site)) { 1 } else { 3 };
 
     // Each subject opens with the way in which the team would test it.
     let opening = |at: &usize| match trials[*at].draft.origin {
         Origin::Pattern { rank, is_starter: false, .. }
-            if trials[*at].proves_pattern() && trials[*at].cost <= MAX_OPENER =>
+            if is_untested(&trials[*at]) && trials[*at].proves_pattern() && trials[*at].cost <= MAX_OPENER =>
         {
             Some((trials[*at].draft.subject, (rank, *at)))
         }
@@ -142,7 +146,7 @@ fn cost(trial: &Trial) -> u32 {
 }
 
 /// A site counts in the set-up only if it is no action's, and the trial catches a fault in its function.
-fn goals(scene: &Scene, trial: &Trial, acted_on: &HashSet<SiteId>) -> Vec<Goal> {
+fn goals(scene: &Scene, trial: &Trial, is_untested: bool, acted_on: &HashSet<SiteId>) -> Vec<Goal> {
     let counts = |site: &&SiteId| {
         matches!(scene.site(**site).kind, SiteKind::Entry | SiteKind::Raise | SiteKind::Branch { counted: true, .. })
     };
@@ -155,8 +159,14 @@ fn goals(scene: &Scene, trial: &Trial, acted_on: &HashSet<SiteId>) -> Vec<Goal> 
         .filter(|site| trial.acts_on(**site) || (!acted_on.contains(site) && is_guarded(**site)))
         .chain(trial.kills.keys())
         .copied()
+        .filter(|&site| scene.goals.is_open(site))
         .map(Goal::Site);
-    sites.chain(trial.draft.subject.filter(|_| !trial.action_sites.is_empty()).map(Goal::Subject)).collect()
+    let unrun = trial.action_sites.iter().filter(|&&site| scene.goals.is_unrun(site));
+    let subject = trial.draft.subject.filter(|_| is_untested && !trial.action_sites.is_empty());
+    sites
+        .chain(unrun.map(|&site| Goal::Line(scene.site(site).line)).unique())
+        .chain(subject.map(Goal::Subject))
+        .collect()
 }
 
 /// Each test asserts its most telling fact, and then what its mutants need.

@@ -12,7 +12,7 @@ use super::render::{Test, print_step, printer};
 use super::scene::{Scene, module_name};
 use super::search::Record;
 use super::select::is_caught;
-use crate::instrument::{SiteId, SiteKind};
+use crate::instrument::{Site, SiteId, SiteKind};
 use crate::report::{CaseReport, GateResult, GeneratedTest, Skipped, Survivor, Tally};
 
 const DEFAULT_TARGET: f64 = 80.0;
@@ -23,11 +23,14 @@ pub fn generated(scene: &Scene, trials: &[Trial], tests: &[Test], at_import: &[S
     let catches = |test: &Test, mutant: &SiteId| {
         trial(test).kills.get(mutant).is_some_and(|failing| is_caught(*failing, test.choice.facts))
     };
-    let counted = scene.site_ids(|site| matches!(site.kind, SiteKind::Branch { counted: true, .. }));
+    let aimed = |kind: fn(&Site) -> bool| {
+        scene.site_ids(kind).into_iter().filter(|&site| scene.goals.is_aimed_at(site)).collect_vec()
+    };
+    let counted = aimed(|site| matches!(site.kind, SiteKind::Branch { counted: true, .. }));
     let branches = Tally { hit: counted.iter().filter(|site| reached.contains(site)).count(), total: counted.len() };
-    let entered = scene.site_ids(|site| matches!(site.kind, SiteKind::Entry | SiteKind::Branch { counted: true, .. }));
+    let entered = aimed(|site| matches!(site.kind, SiteKind::Entry | SiteKind::Branch { counted: true, .. }));
     let missed = entered.iter().filter(|site| !reached.contains(site)).map(|&site| scene.site(site).line);
-    let mutants = scene.site_ids(|site| matches!(site.kind, SiteKind::Mutant { .. }));
+    let mutants = aimed(|site| matches!(site.kind, SiteKind::Mutant { .. }));
     let survivor = |mutant: &SiteId| match &scene.site(*mutant).kind {
         SiteKind::Mutant { original, replacement } if !tests.iter().any(|test| catches(test, mutant)) => {
             Some(Survivor {
@@ -113,7 +116,8 @@ pub fn untested(
     };
     let is_offered = |subject: &Subject| subject.class.as_ref().is_none_or(|class| class.export.is_some());
     let has_code = |subject: &Subject| {
-        scene.sites.iter().any(|site| !site.at_import && subject.function.lines.contains(&site.line))
+        scene.is_untested(&subject.function)
+            && scene.sites.iter().any(|site| !site.at_import && subject.function.lines.contains(&site.line))
     };
     let missed = subjects
         .iter()

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use precedent_corpus::mine::Suite;
+use precedent_corpus::mine::{Pattern, Suite};
 use precedent_corpus::source::{Module, Sources};
 use precedent_corpus::workspace::{File, Package, Role};
 
+use super::aim::{Lines, LinesByFile};
 use crate::learn::Scope;
 use crate::report::Skipped;
 use crate::runner::Runner;
@@ -24,11 +25,17 @@ pub struct Kit<'w> {
 pub struct Target<'a> {
     pub path: Utf8PathBuf,
     pub test_file: Utf8PathBuf,
+    /// `None` where all are aimed at.
+    pub lines: Option<&'a Lines>,
+    /// The one that every test must follow.
+    pub pattern: Option<&'a Pattern>,
     pub kit: &'a Kit<'a>,
 }
 
 pub struct Plan<'w> {
     pub files: Vec<&'w File>,
+    /// Those that are aimed at, unless that is all of them.
+    pub lines: Option<LinesByFile>,
     /// By the package's index. Their suites are not filled in yet.
     pub kits: BTreeMap<usize, Kit<'w>>,
     pub skipped: Vec<Skipped>,
@@ -36,7 +43,7 @@ pub struct Plan<'w> {
 
 pub fn plan<'w>(sources: &Sources<'w>, scope: &Scope, options: &GenerateOptions) -> Result<Plan<'w>> {
     let workspace = sources.workspace;
-    let mut plan = Plan { files: Vec::new(), kits: BTreeMap::new(), skipped: Vec::new() };
+    let mut plan = Plan { files: Vec::new(), lines: None, kits: BTreeMap::new(), skipped: Vec::new() };
     for path in scope.files(workspace) {
         let refusal = match workspace.file(path).map(|file| file.role) {
             Some(Role::Source) => continue,
@@ -55,7 +62,14 @@ pub fn plan<'w>(sources: &Sources<'w>, scope: &Scope, options: &GenerateOptions)
         ));
     }
     let mut unusable: BTreeMap<usize, Error> = BTreeMap::new();
+    plan.lines = options.aim.lines_in(workspace, &options.cwd, &files)?;
     for file in files {
+        if plan.lines.as_ref().is_some_and(|lines| !lines.contains_key(&file.path)) {
+            // In a folder, most files are beside the point.
+            let is_named = scope.files(workspace).any(|path| path == file.path);
+            plan.skipped.extend(is_named.then(|| skip(&file.path, options.aim.why_not(), false)));
+            continue;
+        }
         let package = &workspace.packages[file.package];
         let reason = match sources.module(&file.path) {
             Ok(module) => needs_no_tests(&module).map(|reason| (reason.into(), false)),

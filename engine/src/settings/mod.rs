@@ -9,7 +9,7 @@ use file::Layer;
 use precedent_corpus::workspace::{Framework, Package, Workspace};
 
 use crate::sandbox::SandboxSettings;
-use crate::{Error, Result};
+use crate::{Aim, Error, Result};
 
 const DEFAULT_BUDGET_SECONDS: u64 = 120;
 /// A day. It keeps a deadline from overflowing the clock.
@@ -24,6 +24,7 @@ pub struct GenerateOptions {
     /// Gate the tests and report them, but write no test file.
     pub dry_run: bool,
     pub no_sandbox: bool,
+    pub aim: Aim,
     pub overrides: Overrides,
 }
 

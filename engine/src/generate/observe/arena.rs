@@ -67,6 +67,7 @@ impl<'s, 'a> Arena<'s, 'a> {
         let new = indices.iter().copied().unique().filter(|index| !self.examined.contains_key(index)).collect_vec();
         let entries = new.iter().map(|&index| &self.search.archive.entries[index]).collect_vec();
         for (entry, trial) in new.into_iter().zip(self.observer.examine(&mut self.search.lab, &entries)?) {
+            let trial = trial.filter(|trial| self.scene().goals.allows(&trial.draft.origin));
             self.examined.insert(entry, trial.is_some().then_some(self.trials.len()));
             self.trials.extend(trial.map(|trial| Trial { entry, ..trial }));
         }

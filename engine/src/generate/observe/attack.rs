@@ -62,7 +62,7 @@ impl Arena<'_, '_> {
                     .action_sites
                     .iter()
                     .copied()
-                    .filter(|&site| self.scene().is_mutant(site))
+                    .filter(|&site| self.scene().is_mutant(site) && self.scene().goals.is_sought(site))
                     .collect_vec();
                 bouts.insert(at, self.search.proposer.rng.choose_multiple(mutants, AUDITION));
             }
@@ -76,19 +76,25 @@ impl Arena<'_, '_> {
     }
 
     fn enlist_cover(&mut self) -> Result<()> {
-        let archive = &self.search.archive;
+        let (archive, goals) = (&self.search.archive, &self.scene().goals);
         let usable = archive.entries.iter().enumerate().filter(|(_, entry)| !entry.crashed);
         let plainest =
             usable.sorted_by_key(|(_, entry)| (entry.raises, entry.cost)).unique_by(|(_, entry)| entry.draft.subject);
-        let indices =
-            archive.cover().into_iter().map(|(index, _)| index).chain(plainest.map(|(index, _)| index)).collect_vec();
+        let indices = archive
+            .cover(goals)
+            .into_iter()
+            .map(|(index, _)| index)
+            .chain(plainest.map(|(index, _)| index))
+            .collect_vec();
         let enlisted = self.enlist(&indices)?;
         self.useful.extend(enlisted.into_iter().flatten());
         // A draft that covered a site may have shown nothing steady.
         for _ in 0..4 {
             let (archive, rng) = (&self.search.archive, &mut self.search.proposer.rng);
             let reached: HashSet<_> = self.trials.iter().flat_map(|trial| &trial.action_sites).collect();
-            let lost = (0..).zip(&archive.reaching).filter(|(site, _): &(SiteId, _)| !reached.contains(site));
+            let lost = (0..)
+                .zip(&archive.reaching)
+                .filter(|(site, _): &(SiteId, _)| goals.is_sought(*site) && !reached.contains(site));
             let untried = |entries: &[usize]| {
                 entries.iter().copied().filter(|index| !self.examined.contains_key(index)).collect_vec()
             };
@@ -101,7 +107,10 @@ impl Arena<'_, '_> {
 
     fn survivors(&self) -> Vec<SiteId> {
         let is_open = |site: &SiteId| {
-            self.scene().is_mutant(*site) && self.search.archive.is_reached(*site) && !self.killed.contains(site)
+            self.scene().is_mutant(*site)
+                && self.scene().goals.is_sought(*site)
+                && self.search.archive.is_reached(*site)
+                && !self.killed.contains(site)
         };
         (0..self.scene().sites.len() as SiteId).filter(is_open).collect()
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use crate::generate::draft::{Draft, Origin};
+use crate::generate::goals::Goals;
 use crate::generate::propose::{Held, uses_fake_timers};
 use crate::instrument::SiteId;
 use crate::runner::Touch;
@@ -125,11 +126,11 @@ impl Archive {
         Some(index)
     }
 
-    /// A few entries that together reach every site that any does, each with the sites that it adds.
-    pub fn cover(&self) -> Vec<(usize, Vec<SiteId>)> {
-        let mut gains: Vec<_> =
-            self.entries.iter().map(|entry| if entry.crashed { 0 } else { entry.sites.len() }).collect();
-        let mut is_covered = vec![false; self.best.len()];
+    /// A few entries that together reach every sought site that any does, each with the sites that it adds.
+    pub fn cover(&self, goals: &Goals) -> Vec<(usize, Vec<SiteId>)> {
+        let gain = |entry: &Entry| entry.sites.iter().filter(|&&site| !entry.crashed && goals.is_sought(site)).count();
+        let mut gains: Vec<_> = self.entries.iter().map(gain).collect();
+        let mut is_covered: Vec<_> = (0..self.best.len() as SiteId).map(|site| !goals.is_sought(site)).collect();
         let mut cover = Vec::new();
         loop {
             // Squaring the cost prefers several plain drafts to one that does everything.

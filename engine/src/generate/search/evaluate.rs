@@ -121,7 +121,7 @@ impl Search<'_> {
         // Another module's error is that module's business, and a helper's failed assertion nobody's.
         let is_foreign =
             |error: &Thrown| !raises_itself && (!is_direct || error.class.name.ends_with("AssertionError"));
-        let is_scaffold = draft.steps.iter().any(is_scaffolding);
+        let is_scaffold = draft.steps.iter().any(is_scaffolding) || !self.scene.goals.allows(&draft.origin);
         let crashed =
             is_scaffold || error.is_some_and(|error| !error.deliberate && !error.injected || is_foreign(error));
         let left = steps_left(program, &seen).unwrap_or(0);

@@ -58,6 +58,8 @@ pub struct Search<'a> {
     passed: Vec<usize>,
     /// The sites that guide the search, by line.
     goals: Vec<SiteId>,
+    /// Those that this run is to reach, by line.
+    destinations: Vec<SiteId>,
 }
 
 impl<'a> Search<'a> {
@@ -80,6 +82,7 @@ impl<'a> Search<'a> {
             containments: 0,
             passed: vec![0; scene.sites.len()],
             goals,
+            destinations: scene.goals.destinations(&scene.sites),
         }
     }
 
@@ -99,10 +102,10 @@ impl<'a> Search<'a> {
         self.call_each(6)?;
         self.replay(replays)?;
 
-        let rounds = (self.goals.len() * DRAFTS_PER_SITE).clamp(*DRAFTS.start(), *DRAFTS.end()) / ROUND;
+        let rounds = (self.destinations.len() * DRAFTS_PER_SITE).clamp(*DRAFTS.start(), *DRAFTS.end()) / ROUND;
         let mut patience = self.patience();
         for _ in 0..rounds {
-            let missed = self.goals.iter().copied().filter(|&site| !self.archive.is_direct(site)).collect_vec();
+            let missed = self.destinations.iter().copied().filter(|&site| !self.archive.is_direct(site)).collect_vec();
             if (missed.is_empty() && self.queue.is_empty()) || patience == 0 || self.lab.is_late() {
                 break;
             }
@@ -139,8 +142,9 @@ impl<'a> Search<'a> {
     fn missed_branches(&self) -> usize {
         let counts = |site: SiteId| {
             matches!(self.scene.site(site).kind, SiteKind::Entry | SiteKind::Branch { counted: true, .. })
+                || self.scene.is_mutant(site)
         };
-        self.goals.iter().filter(|&&site| counts(site) && !self.archive.is_reached(site)).count()
+        self.destinations.iter().filter(|&&site| counts(site) && !self.archive.is_reached(site)).count()
     }
 
     fn call_each(&mut self, times: usize) -> Result<bool> {

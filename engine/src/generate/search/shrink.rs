@@ -16,7 +16,7 @@ const SHORT_TEXT: usize = 20;
 
 impl Search<'_> {
     pub(super) fn shrink(&mut self) -> Result<()> {
-        let mut shrinking = self.archive.cover();
+        let mut shrinking = self.archive.cover(&self.scene.goals);
         for _ in 0..ROUNDS {
             if self.lab.is_late() {
                 break;
