@@ -35,6 +35,18 @@ pub enum Command {
     },
     /// Write tests for source files, learning first if need be
     GenerateTests(GenerateFlags),
+    /// Put test files through the gate, whoever wrote them, and measure what they catch
+    Check {
+        /// Test files or folders
+        #[arg(value_name = "TEST", required = true)]
+        paths: Vec<Utf8PathBuf>,
+        /// Measure no mutation score, which takes most of the time
+        #[arg(long)]
+        no_mutants: bool,
+        /// Run the tests unconfined, also on faulty copies of the code: only where that can do no harm
+        #[arg(long)]
+        no_sandbox: bool,
+    },
     /// Look at what was learned
     #[command(subcommand)]
     Patterns(PatternsCommand),

@@ -13,7 +13,7 @@ use args::{Arguments, Command, PatternsCommand};
 use camino::Utf8PathBuf;
 use clap::Parser;
 use exit::Exit;
-use precedent_engine::{self as engine, Error, LearnOptions, Result};
+use precedent_engine::{self as engine, CheckOptions, Error, LearnOptions, Result};
 use reporter::Reporter;
 use serde::Serialize;
 
@@ -46,6 +46,11 @@ fn run(arguments: Arguments) -> Result<Exit> {
             let report = engine::generate_tests(&options, &reporter)?;
             output.show(&report, summary::generated)?;
             Ok(if report.succeeded() { Exit::Done } else { Exit::Failed })
+        }
+        Command::Check { paths, no_mutants, no_sandbox } => {
+            let report = engine::check_tests(&CheckOptions { cwd, paths, no_mutants, no_sandbox }, &reporter)?;
+            output.show(&report, summary::checked)?;
+            Ok(if report.passed { Exit::Done } else { Exit::Failed })
         }
         Command::Patterns(PatternsCommand::List { limit }) => {
             output.show(&engine::list_patterns(&cwd, limit.get(), &reporter)?, summary::pattern_list)

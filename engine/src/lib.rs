@@ -1,5 +1,6 @@
 //! Precedent's engine: learns from a workspace's tests, and writes the ones that are missing.
 
+mod check;
 mod error;
 mod generate;
 pub mod instrument;
@@ -13,6 +14,7 @@ pub mod runner;
 pub mod sandbox;
 mod settings;
 
+pub use check::{CheckOptions, CheckReport, CheckedFile, ModuleScore, Problem, ProblemKind, check_tests};
 pub use error::{Error, Result};
 pub use generate::{Aim, generate_tests};
 pub use learn::{LearnOptions, LearnReport, PatternSummary, Unmined, learn_patterns};

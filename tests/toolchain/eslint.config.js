@@ -4,7 +4,8 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default [
-  { ignores: ['target', '**/.venv'] },
+  // The fixtures of `check` hold bad tests on purpose.
+  { ignores: ['target', '**/.venv', 'tests/fixtures/*/check'] },
   js.configs.recommended,
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.{ts,tsx,mts,cts}'] })),
   {

@@ -8,7 +8,7 @@ use precedent_engine::{Finding, GateResult, GenerateReport, GeneratedTest, Skipp
 use super::{Page, count};
 use crate::terminal::{block, line};
 
-const SURVIVORS_SHOWN: usize = 3;
+pub(super) const SURVIVORS_SHOWN: usize = 3;
 const CODE_WIDTH: usize = 48;
 
 pub fn generated(report: &GenerateReport) -> String {
@@ -62,7 +62,7 @@ fn branches(gate: &GateResult) -> String {
     format!("{measured}, {}", if gate.target_is_binding { missed.red() } else { missed.yellow() })
 }
 
-fn survivor(survivor: &Survivor) -> String {
+pub(super) fn survivor(survivor: &Survivor) -> String {
     let short = |code: &str| {
         let code = line(code.split_whitespace().collect::<Vec<_>>().join(" "));
         console::truncate_str(&code, CODE_WIDTH, "…").into_owned()

@@ -1,9 +1,11 @@
 //! Each report as text for a person to read.
 
+mod check;
 mod generate;
 mod learn;
 mod patterns;
 
+pub use check::checked;
 use console::style;
 pub use generate::generated;
 pub use learn::learned;

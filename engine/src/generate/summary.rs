@@ -12,8 +12,9 @@ use super::render::{Test, print_step, printer};
 use super::scene::{Scene, module_name};
 use super::search::Record;
 use super::select::is_caught;
-use crate::instrument::{Site, SiteId, SiteKind};
-use crate::report::{CaseReport, GateResult, GeneratedTest, Skipped, Survivor, Tally};
+use crate::instrument::SiteId;
+use crate::measure;
+use crate::report::{CaseReport, GateResult, GeneratedTest, Skipped};
 
 const DEFAULT_TARGET: f64 = 80.0;
 
@@ -23,25 +24,9 @@ pub fn generated(scene: &Scene, trials: &[Trial], tests: &[Test], at_import: &[S
     let catches = |test: &Test, mutant: &SiteId| {
         trial(test).kills.get(mutant).is_some_and(|failing| is_caught(*failing, test.choice.facts))
     };
-    let aimed = |kind: fn(&Site) -> bool| {
-        scene.site_ids(kind).into_iter().filter(|&site| scene.goals.is_aimed_at(site)).collect_vec()
-    };
-    let counted = aimed(|site| matches!(site.kind, SiteKind::Branch { counted: true, .. }));
-    let branches = Tally { hit: counted.iter().filter(|site| reached.contains(site)).count(), total: counted.len() };
-    let entered = aimed(|site| matches!(site.kind, SiteKind::Entry | SiteKind::Branch { counted: true, .. }));
-    let missed = entered.iter().filter(|site| !reached.contains(site)).map(|&site| scene.site(site).line);
-    let mutants = aimed(|site| matches!(site.kind, SiteKind::Mutant { .. }));
-    let survivor = |mutant: &SiteId| match &scene.site(*mutant).kind {
-        SiteKind::Mutant { original, replacement } if !tests.iter().any(|test| catches(test, mutant)) => {
-            Some(Survivor {
-                line: scene.site(*mutant).line,
-                original: original.clone(),
-                replacement: replacement.clone(),
-            })
-        }
-        _ => None,
-    };
-    let survivors = mutants.iter().filter_map(survivor).sorted_by_key(|survivor| survivor.line).collect_vec();
+    let aimed = (0..).zip(&scene.sites).filter(|&(site, _)| scene.goals.is_aimed_at(site)).collect_vec();
+    let (branches, missed_lines) = measure::branches(&aimed, |site| reached.contains(&site));
+    let (mutants, survivors) = measure::mutants(&aimed, |mutant| tests.iter().any(|test| catches(test, &mutant)));
     let pattern = |test: &Test| {
         if let Origin::Pattern { id, .. } = &trial(test).draft.origin { Some(id.to_string()) } else { None }
     };
@@ -59,10 +44,10 @@ pub fn generated(scene: &Scene, trials: &[Trial], tests: &[Test], at_import: &[S
             passed: true,
             coverage: branches.percent().unwrap_or(100.0),
             branches,
-            missed_lines: missed.sorted().dedup().collect(),
+            missed_lines,
             coverage_target: scene.settings.coverage_target.unwrap_or(DEFAULT_TARGET),
             target_is_binding: scene.settings.coverage_target.is_some(),
-            mutants: Tally { hit: mutants.len() - survivors.len(), total: mutants.len() },
+            mutants,
             survivors,
         },
         cases: tests.iter().map(|test| case(scene, trial(test), test)).collect(),

@@ -10,6 +10,7 @@ mod rewrite;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+pub(crate) use edits::Edits;
 use precedent_corpus::Language;
 use precedent_corpus::syntax::Syntax;
 

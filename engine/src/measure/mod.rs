@@ -1,14 +1,16 @@
 //! Measures existing tests, whoever wrote them: the sites of one module that they reach, and the mutants that they kill.
 
 mod hunt;
+mod score;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use self::hunt::Hunt;
+pub(crate) use self::score::{branches, mutants};
 use crate::instrument::{Instrumented, SiteId, SiteKind};
-use crate::runner::{Played, Round, Runner, Status, Surroundings};
+use crate::runner::{Played, Round, Rounds, Runner, Status, Surroundings};
 use crate::{Error, Result};
 
 /// What to measure. Paths are relative to the workspace's root.
@@ -52,21 +54,7 @@ pub fn measure(request: &Measure) -> Result<Measurement> {
     let mut found = Measurement::default();
     for &(file, text) in test_files {
         let start = || runner.rounds(&shadow, file, text, surroundings);
-        let mut rounds = match start() {
-            Err(Error::Module(reason)) => {
-                found.unloaded.push((file.into(), reason));
-                continue;
-            }
-            started => started?,
-        };
-        let mut played = rounds.play(&Round::of_all(rounds.tests.len()))?;
-        let measured = |(&index, played): (&usize, &Played)| {
-            Some(MeasuredTest { file: file.into(), path: rounds.tests.get(index)?.clone(), played: played.clone() })
-        };
-        found.tests.extend(played.iter().filter_map(measured));
-        played.retain(|_, test| test.status == Status::Passed);
-        let reached = reached_by(&played);
-        found.reached.extend(reached.iter().chain(&rounds.loaded));
+        let Some((rounds, passed)) = found.add(file, start())? else { continue };
         if with_mutants {
             let is_open = |site: &SiteId| {
                 let is_mutant = instrumented
@@ -75,12 +63,37 @@ pub fn measure(request: &Measure) -> Result<Measurement> {
                     .is_some_and(|site| matches!(site.kind, SiteKind::Mutant { .. }) && !site.at_import);
                 is_mutant && !found.killed.contains(site)
             };
-            let mutants: Vec<_> = reached.into_iter().filter(is_open).collect();
-            Hunt::new(runner.framework, rounds, &start, played).run(&mutants, &mut found)?;
+            let mutants: Vec<_> = reached_by(&passed).into_iter().filter(is_open).collect();
+            Hunt::new(runner.framework, rounds, &start, passed).run(&mutants, &mut found)?;
         }
     }
     found.untried.retain(|mutant| !found.killed.contains(mutant));
     Ok(found)
+}
+
+impl Measurement {
+    /// Runs each test of a file once. If the file loaded, gives its runner back with the tests that passed.
+    pub(crate) fn add(
+        &mut self,
+        file: &Utf8Path,
+        started: Result<Rounds>,
+    ) -> Result<Option<(Rounds, BTreeMap<usize, Played>)>> {
+        let mut rounds = match started {
+            Err(Error::Module(reason)) => {
+                self.unloaded.push((file.into(), reason));
+                return Ok(None);
+            }
+            started => started?,
+        };
+        let mut played = rounds.play(&Round::of_all(rounds.tests.len()))?;
+        let measured = |(&index, played): (&usize, &Played)| {
+            Some(MeasuredTest { file: file.into(), path: rounds.tests.get(index)?.clone(), played: played.clone() })
+        };
+        self.tests.extend(played.iter().filter_map(measured));
+        played.retain(|_, test| test.status == Status::Passed);
+        self.reached.extend(reached_by(&played).iter().chain(&rounds.loaded));
+        Ok(Some((rounds, played)))
+    }
 }
 
 fn reached_by(tests: &BTreeMap<usize, Played>) -> BTreeSet<SiteId> {

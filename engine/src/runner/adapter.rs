@@ -72,7 +72,7 @@ fn vitest(Invocation { test_file, report, version, .. }: &Invocation) -> Argumen
 }
 
 fn jest(Invocation { purpose, test_file, report, runtime, cache, version, .. }: &Invocation) -> Arguments {
-    let mut flags = words("--maxWorkers=1 --coverage=false --watchman=false --ci --bail=0 --forceExit --json");
+    let mut flags = words("--maxWorkers=1 --coverage=false --watchman=false --ci=false --bail=0 --forceExit --json");
     flags.push(format!("--outputFile={report}"));
     flags.push(format!("--cacheDirectory={cache}/jest"));
     flags.push(format!("--reporters={runtime}/jest.cjs"));

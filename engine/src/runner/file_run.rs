@@ -78,9 +78,9 @@ pub(super) fn read(launch: &Launch, test_file: &Utf8Path, status: ExitStatus, ou
         messages.extend(file.message);
         tests.extend(file.assertion_results.into_iter().map(|test| result_of(launch, test)));
     }
-    let has_failure = tests.iter().any(|test| test.failure.is_some());
-    let green = status.success() && !tests.is_empty() && !has_failure;
-    let error = (!green && !has_failure).then(|| {
+    let ended_well = status.success() && !tests.is_empty();
+    let green = ended_well && tests.iter().all(|test| test.status == Status::Passed);
+    let error = (!ended_well && tests.iter().all(|test| test.status != Status::Failed)).then(|| {
         let runner = launch.replica.project.framework.name();
         if !messages.trim().is_empty() {
             launch.tidy(&messages)

@@ -109,6 +109,9 @@ impl Rounds {
 
     /// By index, the tests that began. One that never ended has failed.
     pub fn play(&mut self, round: &Round) -> Result<BTreeMap<usize, Played>> {
+        if round.tests.is_empty() {
+            return Ok(BTreeMap::new());
+        }
         let mut request = serde_json::to_vec(round).map_err(std::io::Error::from)?;
         request.push(b'\n');
         self.channel.send(&request)?;

@@ -21,6 +21,7 @@ mod generation;
 mod stack;
 
 mod bad_input;
+mod check;
 mod example;
 mod gate;
 mod hard_code;
