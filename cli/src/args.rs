@@ -90,6 +90,9 @@ pub struct GenerateFlags {
     /// Write only tests that follow this pattern
     #[arg(long, value_name = "ID", conflicts_with = "no_patterns", help_heading = "Aim")]
     pattern: Option<String>,
+    /// Do not run the project's formatter, linter and type checker
+    #[arg(long)]
+    no_tools: bool,
     /// Stop searching a module after this long [default: 120]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     budget: Option<u64>,
@@ -138,6 +141,7 @@ impl GenerateFlags {
             boundary_tests: self.no_boundary_tests.then_some(false),
             harvest: self.no_harvest.then_some(false),
             patterns: self.no_patterns.then_some(false),
+            tools: self.no_tools.then_some(false),
             seed: self.seed,
             budget: self.budget,
         };

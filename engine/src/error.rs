@@ -15,7 +15,7 @@ pub enum Error {
     #[error("{0}")]
     Module(String),
     /// One module's tests failed the gate; the others go on.
-    #[error("its tests failed in the project's runner, so none was written: {0}")]
+    #[error("its tests failed the gate, so none was written: {0}")]
     Gate(String),
     #[error("interrupted")]
     Interrupted,

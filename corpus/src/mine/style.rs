@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
-use crate::syntax::Syntax;
+use crate::syntax::{Syntax, walk};
+
+/// A team has an escape if at least one test file in this many uses it.
+const ESCAPE_QUORUM: usize = 5;
 
 /// One file's habits. `None` where the file does not show one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +29,21 @@ pub struct Style {
     pub assertions: Option<Assertions>,
     /// The mark on its async tests: `asyncio`, `anyio`, `trio`, or empty where they need none.
     pub async_mark: Option<String>,
+    /// Its Python tests have type annotations.
+    pub annotates: Option<bool>,
+    /// It has `from __future__ import annotations`.
+    pub postpones_annotations: Option<bool>,
+    pub escape: Option<Escape>,
+}
+
+/// A way past the type checker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Escape {
+    /// `@ts-ignore`, or Python's `type: ignore`.
+    Ignore,
+    ExpectError,
+    /// `as any`.
+    Cast,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,6 +79,10 @@ impl Style {
             import_extension: most(&files, |style| &style.import_extension),
             assertions: most(&files, |style| &style.assertions),
             async_mark: most(&files, |style| &style.async_mark),
+            annotates: most(&files, |style| &style.annotates),
+            postpones_annotations: most(&files, |style| &style.postpones_annotations),
+            escape: most(&files, |style| &style.escape)
+                .filter(|_| ESCAPE_QUORUM * files.iter().filter(|style| style.escape.is_some()).count() >= files.len()),
         }
     }
 }
@@ -96,6 +118,7 @@ pub(crate) struct Habits {
     pub import_extension: Tally<String>,
     pub assertions: Tally<Assertions>,
     pub async_mark: Tally<String>,
+    pub annotates: Tally<bool>,
     /// The mark that a module or a class puts on all its tests.
     pub group_async_mark: Option<String>,
 }
@@ -121,7 +144,7 @@ impl Habits {
         }
     }
 
-    pub fn style(self) -> Style {
+    pub fn style(self, syntax: &Syntax) -> Style {
         Style {
             quote: self.quote.winner(),
             semicolons: self.semicolons.winner(),
@@ -133,6 +156,26 @@ impl Habits {
             import_extension: self.import_extension.winner(),
             assertions: self.assertions.winner(),
             async_mark: self.async_mark.winner(),
+            annotates: self.annotates.winner(),
+            postpones_annotations: None,
+            escape: escape(syntax),
         }
     }
+}
+
+fn escape(syntax: &Syntax) -> Option<Escape> {
+    const SIGNS: [(&str, &str, Escape); 4] = [
+        ("as_expression", "as any", Escape::Cast),
+        ("comment", "@ts-expect-error", Escape::ExpectError),
+        ("comment", "@ts-ignore", Escape::Ignore),
+        ("comment", "type: ignore", Escape::Ignore),
+    ];
+    let mut tally = Tally::default();
+    walk(syntax.root(), |node| {
+        let mut shown = SIGNS.iter().filter(|(_, sign, _)| syntax.text_of(node).contains(sign)).peekable();
+        let holds_any = shown.peek().is_some();
+        shown.filter(|(kind, ..)| node.kind() == *kind).for_each(|(.., escape)| tally.vote(*escape));
+        holds_any
+    });
+    tally.winner()
 }

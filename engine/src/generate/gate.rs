@@ -1,4 +1,5 @@
-//! The gate: a file is accepted only after the project's own runner ran its final text green on untouched sources.
+//! The gate: a file is accepted only after the project's own runner ran its final text green on untouched sources,
+//! and its linter and type checker passed that text.
 
 use std::io::Write;
 use std::time::Duration;
@@ -6,6 +7,7 @@ use std::time::Duration;
 use camino::Utf8Path;
 
 use super::link::Needs;
+use super::polish::Polisher;
 use super::propose::Types;
 use super::render::{self, Test};
 use super::scene::Scene;
@@ -16,18 +18,23 @@ const PLAIN_FIXTURES: [&str; 4] = ["tmp_path", "monkeypatch", "caplog", "recwarn
 const RUNS: usize = 4;
 const TIMEOUT: Duration = Duration::from_secs(90);
 
-/// Takes out the tests that fail, and gives the text of the file that passed.
+/// Takes out the tests that fail, and gives the text of the file that passed. `None` if there never were any.
 pub fn gate(
     scene: &Scene,
     types: &Types,
     shadow: &Shadow,
     surroundings: &Surroundings,
+    polisher: &mut Polisher,
     tests: &mut Vec<Test>,
-) -> Result<String> {
+) -> Result<Option<String>> {
+    if tests.is_empty() {
+        return polisher.refusal().map_or(Ok(None), Err);
+    }
+    let run_text = |text: &str| scene.runner.run_file(shadow, &scene.test_file, text, surroundings, TIMEOUT);
     let mut reason = String::new();
     for _ in 0..RUNS {
-        let file = render::file(scene, types, tests);
-        let run = scene.runner.run_file(shadow, &scene.test_file, &file.text, surroundings, TIMEOUT)?;
+        let text = polisher.hold(tests)?;
+        let (file, mut run) = (render::file(scene, types, tests), run_text(&text)?);
         if let Some(effect) = run.effects.first() {
             reason = format!("they {effect}");
             // A probe awaits by itself, and takes only the first value of a parametrized fixture.
@@ -43,7 +50,11 @@ pub fn gate(
             continue;
         }
         if run.green && run.tests.len() >= tests.len() {
-            return Ok(file.text);
+            return Ok(Some(text));
+        }
+        // The tests' lines are known only for the text as it was rendered.
+        if run.tests.is_empty() && !run.error_lines.is_empty() && text != file.text {
+            run.error_lines = run_text(&file.text)?.error_lines;
         }
         let failed: Vec<_> = run.tests.iter().filter(|test| test.failure.is_some()).collect();
         // ts-jest refuses a whole file for a type error in one test.

@@ -42,6 +42,14 @@ impl Needs {
         self.seen.iter().any(|symbol| symbol.name == name)
     }
 
+    /// Whether a Python package of this name is one of the workspace's.
+    pub fn is_own(&self, root: &str) -> bool {
+        self.seen.iter().any(|symbol| match &symbol.provider {
+            Provider::Import { module, .. } => module.file.is_some() && module.specifier.split('.').next() == Some(root),
+            _ => false,
+        })
+    }
+
     pub fn add(&mut self, scene: &Scene, expr: &Expr, with_types: bool) -> Option<()> {
         match expr {
             Expr::Symbol(symbol) => self.add_symbol(scene, symbol, with_types),

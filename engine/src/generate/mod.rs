@@ -9,11 +9,13 @@ mod link;
 mod module;
 mod observe;
 mod placement;
+mod polish;
 mod propose;
 mod render;
 mod scene;
 mod search;
 mod select;
+mod style;
 mod summary;
 mod targets;
 

@@ -5,19 +5,20 @@ use std::time::Instant;
 use itertools::Itertools;
 use precedent_corpus::case::Item;
 use precedent_corpus::case::print::Printer;
-use precedent_corpus::mine::{PatternId, Style};
+use precedent_corpus::mine::PatternId;
 use precedent_corpus::source::Sources;
 use precedent_corpus::syntax::Syntax;
-use precedent_corpus::workspace::Role;
 
 use super::gate::gate;
 use super::goals::Goals;
 use super::lab::Lab;
 use super::observe::{Arena, Observer, Writer};
+use super::polish::Polisher;
 use super::propose::{Proposer, Types, by_nearness, catches, subjects};
 use super::scene::Scene;
 use super::search::Search;
 use super::targets::{Target, skip};
+use super::style::house_style;
 use super::{link, render, summary};
 use crate::instrument::{SiteKind, instrument};
 use crate::knowledge::Knowledge;
@@ -63,15 +64,12 @@ pub fn test_module(
     let syntax = Syntax::read(&sources.workspace.root, path).map_err(unreadable)?;
     let module = sources.module(path).map_err(unreadable)?;
     let instrumented = instrument(&syntax);
-    let is_test = |suite: &&precedent_corpus::mine::Suite| {
-        !suite.is_generated && sources.workspace.file(&suite.path).is_some_and(|file| file.role == Role::Test)
-    };
     let scene = &Scene {
         sources,
         settings: &kit.settings,
         runner: &kit.runner,
         suites: &kit.suites,
-        style: Style::of_most(kit.suites.iter().filter(is_test).map(|suite| &suite.style)),
+        style: house_style(sources.workspace, target),
         test_file: target.test_file.clone(),
         goals: Goals::new(&syntax, &instrumented.sites, target.lines, target.pattern.map(|pattern| pattern.id.clone())),
         sites: instrumented.sites,
@@ -106,6 +104,7 @@ pub fn test_module(
         variants.iter().zip(&untouched).map(|(variant, shadow)| start(shadow, &elsewhere(*variant))).try_collect()?;
 
     let (subjects, types, suites) = (subjects(scene), Types::new(scene), by_nearness(scene));
+    let mut polisher = Polisher::start(scene, &types, progress)?;
     let descriptions = subjects.iter().map(|subject| subject.description.clone()).collect_vec();
     let patterns = match (target.pattern, kit.settings.patterns) {
         (Some(pattern), _) => vec![vec![pattern.clone()]; subjects.len()],
@@ -150,7 +149,7 @@ pub fn test_module(
     let mut arena = Arena::new(&mut search, &mut observer);
     arena.attack()?;
     ended("observe", arena.programs());
-    let chosen = arena.choose()?;
+    let chosen = arena.choose(&mut polisher)?;
     let (programs, trials) = (arena.programs(), arena.trials);
     ended("select", programs);
     if search.lab.is_late() {
@@ -162,8 +161,7 @@ pub fn test_module(
     drop((lab, observer));
 
     let mut tests = render::tests(scene, &types, &trials, &chosen);
-    let text =
-        if tests.is_empty() { None } else { Some(gate(scene, &types, &untouched[0][0], &surroundings, &mut tests)?) };
+    let text = gate(scene, &types, &untouched[0][0], &surroundings, &mut polisher, &mut tests)?;
     ended("gate", programs);
     Ok(Outcome {
         skipped: summary::untested(scene, &subjects, &records, &trials, &tests),

@@ -47,6 +47,11 @@ impl Scene<'_> {
         is_typescript(&self.test_file)
     }
 
+    /// The test file is Python with type annotations.
+    pub fn is_annotated(&self) -> bool {
+        self.style.annotates == Some(true)
+    }
+
     pub fn framework(&self) -> Framework {
         self.settings.framework
     }

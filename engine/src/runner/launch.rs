@@ -25,6 +25,8 @@ const PLACES: [(&str, &str, &str); 4] = [
 /// More than a year, and it changes the month, the weekday and the hour too.
 const CLOCK_STEP_SECONDS: u64 = 401 * 86_400 + 7 * 3600 + 23 * 60;
 
+type Environment = BTreeMap<String, String>;
+
 impl Surroundings {
     pub(super) fn clock_shift(&self) -> u64 {
         self.place() as u64 * CLOCK_STEP_SECONDS
@@ -70,7 +72,7 @@ impl Launch {
 
     pub fn spawn(&self, purpose: Purpose, test_file: &Utf8Path, surroundings: &Surroundings) -> Result<Confined> {
         let Replica { project, root, runtime, cache, .. } = &*self.replica;
-        let Project { framework, package, toolchain, sandbox, .. } = &**project;
+        let Project { framework, package, toolchain, .. } = &**project;
         self.replica.mask_secrets(surroundings.variant)?;
         let test_file = root.join(test_file);
         let invocation = Invocation {
@@ -91,25 +93,42 @@ impl Launch {
         if purpose != Purpose::Report && *framework == Framework::Jest {
             env.insert("PRECEDENT_UNCHECKED".into(), "1".into());
         }
+        let args = [toolchain.entry.clone(), adapter::arguments(*framework, &invocation)].concat();
+        self.confine(&toolchain.interpreter, args, self.cwd.clone(), env)
+    }
+
+    /// Starts a formatter, a linter or a type checker in one of the workspace's folders.
+    pub fn spawn_tool(&self, program: &Utf8Path, args: Vec<String>, folder: &Utf8Path) -> Result<Confined> {
+        let Replica { project, root, .. } = &*self.replica;
+        let (mut env, cwd) = (self.environment(&Surroundings::default()), below(root, folder));
+        // Those are for the runner. To mypy, what is on `PYTHONPATH` is a dependency, and not the project.
+        env.retain(|name, _| !matches!(name.as_str(), "NODE_OPTIONS" | "PYTHONPATH"));
+        let roots = project.package.import_roots.iter().map(|folder| below(root, folder)).join(":");
+        env.extend([("MYPYPATH".into(), roots), ("PWD".into(), cwd.to_string())]);
+        self.confine(program, args, cwd, env)
+    }
+
+    fn confine(&self, program: &Utf8Path, args: Vec<String>, cwd: Utf8PathBuf, env: Environment) -> Result<Confined> {
+        let Replica { project, root, cache, .. } = &*self.replica;
         let disposable = vec![self.temporary.clone(), self.channel.clone(), cache.clone()];
         let command = Command {
-            program: toolchain.interpreter.clone(),
-            args: [toolchain.entry.clone(), adapter::arguments(*framework, &invocation)].concat(),
-            cwd: self.cwd.clone(),
+            program: program.into(),
+            args,
+            cwd,
             env,
             readable: self.replica.readable(),
             writable: disposable.iter().chain([root, &self.home]).cloned().collect(),
             disposable,
         };
         // The sandbox would put a granted value in place of ours, which holds it already.
-        let mut settings = sandbox.clone();
+        let mut settings = project.sandbox.clone();
         settings.env.retain(|name, _| !matches!(name.as_str(), "NODE_OPTIONS" | "PYTHONPATH"));
         Confined::spawn(&command, &settings)
     }
 
-    fn environment(&self, surroundings: &Surroundings) -> BTreeMap<String, String> {
+    fn environment(&self, surroundings: &Surroundings) -> Environment {
         let Replica { project, root, runtime, cache, .. } = &*self.replica;
-        let Project { framework, package, toolchain, sandbox, layout } = &**project;
+        let Project { framework, package, toolchain, sandbox, layout, .. } = &**project;
         let variant = surroundings.variant;
         let (zone, rule, locale) = PLACES[surroundings.place()];
         let is_python = framework.language() == Language::Python;

@@ -18,10 +18,12 @@ mod scratch;
 mod session;
 mod shadow;
 mod toolchain;
+mod tools;
 mod value;
 mod wire;
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -29,6 +31,7 @@ use precedent_corpus::workspace::{Framework, Package, Workspace};
 pub use probe::Probe;
 pub use protocol::{Call, Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch, asking};
 pub use rounds::{Entrant, Played, Round, Rounds};
+pub use tools::{Duty, Problem, TextFile, Tool, ToolKind, Verdict};
 pub use value::{ClassName, Instance, MapKind, Value};
 
 use self::layout::Layout;
@@ -52,6 +55,8 @@ struct Project {
     layout: Layout,
     toolchain: Toolchain,
     sandbox: SandboxSettings,
+    /// Those that the user has been given.
+    warnings: Mutex<HashSet<String>>,
 }
 
 /// Everything that differs between two machines, so that each process can see a different one.
@@ -119,7 +124,8 @@ impl Runner {
             _ => node::locate(workspace, package, framework)?,
         };
         let (major, layout) = (toolchain.version.0, Layout::new(workspace, package, framework));
-        let project = Project { framework, package: package.clone(), layout, toolchain, sandbox: sandbox.clone() };
+        let (package, sandbox) = (package.clone(), sandbox.clone());
+        let project = Project { framework, package, layout, toolchain, sandbox, warnings: Mutex::default() };
         Ok(Self { framework, major, project: Arc::new(project) })
     }
 
@@ -178,6 +184,6 @@ impl Shadow {
 }
 
 /// Our locks guard plain collections, which a panic elsewhere leaves usable.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

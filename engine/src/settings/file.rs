@@ -12,7 +12,7 @@ use super::Overrides;
 use crate::sandbox::Grant;
 use crate::{Error, Result};
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "framework",
     "coverage-target",
     "max-tests-per-function",
@@ -20,6 +20,7 @@ const KEYS: [&str; 10] = [
     "boundary-tests",
     "harvest",
     "patterns",
+    "tools",
     "seed",
     "budget",
     "sandbox",
@@ -93,6 +94,7 @@ impl Layer {
             "boundary-tests" => stated.boundary_tests = Some(value.as_bool().ok_or(wrong(SWITCH))?),
             "harvest" => stated.harvest = Some(value.as_bool().ok_or(wrong(SWITCH))?),
             "patterns" => stated.patterns = Some(value.as_bool().ok_or(wrong(SWITCH))?),
+            "tools" => stated.tools = Some(value.as_bool().ok_or(wrong(SWITCH))?),
             "seed" => stated.seed = Some(whole("a whole number of at least 0")?),
             "budget" => stated.budget = Some(whole(SECONDS)?),
             "sandbox" => {

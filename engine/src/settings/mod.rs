@@ -38,6 +38,7 @@ pub struct Overrides {
     pub boundary_tests: Option<bool>,
     pub harvest: Option<bool>,
     pub patterns: Option<bool>,
+    pub tools: Option<bool>,
     pub seed: Option<u64>,
     /// Seconds a module.
     pub budget: Option<u64>,
@@ -56,6 +57,8 @@ pub struct Settings {
     pub harvest: bool,
     /// Fill the retrieved patterns.
     pub patterns: bool,
+    /// Run the project's formatter, linter and type checker.
+    pub tools: bool,
     pub seed: u64,
     pub budget: Duration,
     pub sandbox: SandboxSettings,
@@ -72,6 +75,7 @@ impl Overrides {
             boundary_tests: self.boundary_tests.or(below.boundary_tests),
             harvest: self.harvest.or(below.harvest),
             patterns: self.patterns.or(below.patterns),
+            tools: self.tools.or(below.tools),
             seed: self.seed.or(below.seed),
             budget: self.budget.or(below.budget),
         }
@@ -127,6 +131,7 @@ impl Settings {
             boundary_tests: stated.boundary_tests.unwrap_or(true),
             harvest: stated.harvest.unwrap_or(true),
             patterns: stated.patterns.unwrap_or(true),
+            tools: stated.tools.unwrap_or(true),
             seed: stated.seed.unwrap_or(0),
             budget: Duration::from_secs(stated.budget.unwrap_or(DEFAULT_BUDGET_SECONDS)),
             sandbox,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use itertools::Itertools;
 
+use super::vet::Vetting;
 use super::{Facts, Observer, Trial};
 use crate::Result;
 use crate::generate::lab::{BATCH, steps_left};
@@ -34,6 +35,7 @@ pub struct Arena<'s, 'a> {
     /// The ways through the code around a mutant on which it has been tried.
     pub(super) ways: HashSet<(SiteId, u64)>,
     pub(super) killed: HashSet<SiteId>,
+    pub(super) vetting: Vetting,
     lone_runs: usize,
 }
 
@@ -49,6 +51,7 @@ impl<'s, 'a> Arena<'s, 'a> {
             met: HashSet::new(),
             ways: HashSet::new(),
             killed: HashSet::new(),
+            vetting: Vetting::default(),
             lone_runs: LONE_RUNS,
         }
     }

@@ -11,6 +11,7 @@ mod refine;
 mod sights;
 mod steady;
 mod trial;
+mod vet;
 
 use std::collections::HashSet;
 

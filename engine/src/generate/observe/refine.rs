@@ -8,6 +8,7 @@ use super::arena::{Arena, Bouts};
 use super::leaks::Witnesses;
 use crate::Result;
 use crate::generate::draft::Draft;
+use crate::generate::polish::Polisher;
 use crate::generate::search::{fingerprint, reductions};
 use crate::generate::select::{Choice, select};
 use crate::instrument::SiteId;
@@ -24,7 +25,8 @@ const REHEARSALS: usize = 6;
 const RETRIALS: usize = 2;
 
 impl Arena<'_, '_> {
-    pub fn choose(&mut self) -> Result<Vec<Choice>> {
+    pub fn choose(&mut self, polisher: &mut Polisher) -> Result<Vec<Choice>> {
+        self.select_accepted(polisher)?;
         self.consolidate()?;
         self.shrink()?;
         self.consolidate()?;
@@ -32,7 +34,7 @@ impl Arena<'_, '_> {
         let mut chosen = Vec::new();
         for round in 0.. {
             if round < REHEARSALS {
-                chosen = self.select();
+                chosen = self.select_accepted(polisher)?;
             }
             let verdicts = self.observer.rehearse(&mut self.search.lab, &mut self.trials, &chosen, &witnesses)?;
             if verdicts.iter().all(|failing| *failing == Some(0)) {
@@ -53,7 +55,7 @@ impl Arena<'_, '_> {
         Ok(chosen)
     }
 
-    fn select(&self) -> Vec<Choice> {
+    pub(super) fn select(&self) -> Vec<Choice> {
         select(self.scene(), self.search.proposer.subjects, &self.trials, &self.banned)
     }
 
@@ -122,6 +124,7 @@ impl Arena<'_, '_> {
                 let is_as_good = new.says_much() >= old.says_much()
                     && self.mutants_of(&chosen[owner]).iter().all(|mutant| new.kills.contains_key(mutant));
                 if is_as_good && new.cost < old.cost {
+                    self.vetting.larger.insert(at, chosen[owner].trial);
                     self.banned.insert(std::mem::replace(&mut chosen[owner].trial, at));
                 } else {
                     self.banned.insert(at);

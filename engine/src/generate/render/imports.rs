@@ -5,6 +5,7 @@ use precedent_corpus::case::print::Printer;
 use precedent_corpus::case::{Expr, Item};
 
 use crate::generate::link::Needs;
+use crate::generate::scene::{Scene, named};
 use crate::runner::Import;
 
 /// The modules of Python's standard library that tests commonly use. They come first, as isort would have it.
@@ -48,11 +49,16 @@ pub fn javascript(printer: &Printer, needs: &Needs) -> String {
     lines.join("\n")
 }
 
-/// `is_own` picks the workspace's modules, which come last.
-pub fn python(printer: &Printer, needs: &Needs, is_own: impl Fn(&str) -> bool) -> String {
-    let section = |import: &Import| {
-        let root = import.specifier.split('.').next().unwrap_or_default();
-        if is_own(root) { 2 } else { u8::from(!STANDARD.split_whitespace().any(|standard| standard == root)) }
+/// The standard library first, then packages, then the workspace's own modules.
+pub fn python(scene: &Scene, printer: &Printer, mut needs: Needs) -> String {
+    if scene.style.postpones_annotations == Some(true) {
+        needs.add(scene, &named("__future__", "annotations"), true);
+    }
+    let section = |import: &Import| match import.specifier.split('.').next().unwrap_or_default() {
+        "__future__" => 0,
+        root if needs.is_own(root) => 3,
+        root if STANDARD.split_whitespace().contains(root) => 1,
+        _ => 2,
     };
     let key = |import: &&Import| (section(import), import.item != Item::Whole, import.specifier.clone());
     let mut lines = Vec::new();

@@ -1,5 +1,6 @@
 //! Renders the chosen trials as a test file in the house style.
 
+mod annotate;
 mod assertion;
 mod body;
 mod hooks;
@@ -116,7 +117,7 @@ pub fn printer(scene: &Scene, depth: usize) -> Printer {
     let indent = style.indent.clone().unwrap_or_else(|| plain.indent.clone());
     let width = if scene.is_python() { 88 } else { 100 } - depth * indent.len().clamp(2, 8);
     let (quote, semicolons) = (style.quote.unwrap_or(plain.quote), style.semicolons.unwrap_or(true));
-    Printer { types: scene.is_typescript(), quote, semicolons, indent, width, ..plain.clone() }
+    Printer { types: scene.is_typescript() || scene.is_annotated(), quote, semicolons, indent, width, ..plain.clone() }
 }
 
 fn indented(text: &str, indent: &str) -> String {

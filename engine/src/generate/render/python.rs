@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use itertools::Itertools;
-use precedent_corpus::case::{Check, Expr, Provider, SeqKind, Step};
+use precedent_corpus::case::{Check, Expr, SeqKind, Step};
 
+use super::annotate::annotated;
 use super::table::{Table, tables};
 use super::title::slug;
 use super::{File, Test, imports, indented, printer};
@@ -16,25 +17,14 @@ use crate::generate::scene::{Scene, whole};
 pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File {
     let tables = tables(scene, types, tests);
     let printer = printer(scene, 0);
-    let mut needs = Needs::of(scene, tests.iter().flat_map(Test::exprs), false).unwrap_or_default();
+    let mut needs = Needs::of(scene, tests.iter().flat_map(Test::exprs), printer.types).unwrap_or_default();
     let is_pytests = |step: &Step| matches!(step, Step::Expect { check: Check::Throws { .. } | Check::CloseTo(_), .. });
     if tables.len() < tests.len()
         || tests.iter().any(|test| test.steps().any(is_pytests) || mark(scene, test).is_some())
     {
         needs.add(scene, &whole("pytest"), false);
     }
-    let mut own = HashSet::new();
-    for expr in tests.iter().flat_map(Test::exprs).chain(needs.declarations.values()) {
-        expr.walk(&mut |expr| {
-            if let Expr::Symbol(symbol) = expr
-                && let Provider::Import { module, .. } = &symbol.provider
-            {
-                own.extend(module.file.as_ref().and(module.specifier.split('.').next()));
-            }
-        });
-    }
-    let mut parts = vec![format!("# {header}\n{}", imports::python(&printer, &needs, |root| own.contains(root)))];
-    parts.extend(needs.declarations.values().map(|text| printer.expr(text)));
+    let mut parts = needs.declarations.values().map(|text| printer.expr(text)).collect_vec();
 
     let in_classes = scene.style.group_word.as_deref() == Some("class");
     let (mut paths, mut taken) = (vec![Vec::new(); tests.len()], HashSet::new());
@@ -68,7 +58,9 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
             None => parts.extend(functions),
         }
     }
-    File { text: parts.join("\n\n\n") + "\n", paths, first_lines: Vec::new() }
+    let code = annotated(scene, parts.join("\n\n\n"), &mut needs);
+    let text = format!("# {header}\n{}\n\n\n{code}\n", imports::python(scene, &printer, needs));
+    File { text, paths, first_lines: Vec::new() }
 }
 
 fn mark<'a>(scene: &'a Scene, test: &Test) -> Option<&'a str> {

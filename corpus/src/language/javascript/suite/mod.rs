@@ -46,17 +46,16 @@ pub(crate) fn outline(sources: &Sources, syntax: &Syntax) -> Outline {
     let mut root = Group::default();
     lowering.fill_group(syntax.root(), &mut root);
     lowering.drop_test_makers(&mut root, &[]);
-    let style = style(&root, lowering.habits);
+    let style = style(&root, lowering.habits.style(syntax));
     Outline { root, style, names: lowering.scopes.names, mocked: lowering.mocked }
 }
 
-fn style(root: &Group, habits: Habits) -> Style {
+fn style(root: &Group, mut style: Style) -> Style {
     let imports = || {
         root.statements
             .iter()
             .filter_map(|statement| if let Statement::Import(import) = statement { Some(import) } else { None })
     };
-    let mut style = habits.style();
     if let Some(word) = &style.test_word {
         style.imports_runner = Some(imports().any(|import| import.name == *word));
     }

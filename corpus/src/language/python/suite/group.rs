@@ -184,6 +184,7 @@ impl<'s> Lowering<'s> {
     fn test(&mut self, statement: Node, name: &str, mut params: Vec<String>, marks: Marks) -> Test {
         let function = undecorated(statement);
         self.habits.group_word.vote(if self.in_test_class { "class" } else { "" }.into());
+        self.habits.annotates.vote(field(function, "return_type").is_some());
         if has_token(function, "async") {
             let mark = marks.async_mark.or(self.habits.group_async_mark.clone());
             self.habits.async_mark.vote(mark.unwrap_or_default());

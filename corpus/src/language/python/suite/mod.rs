@@ -10,10 +10,10 @@ mod text;
 pub(crate) use docs::doc_tests;
 use tree_sitter::Node;
 
-use crate::mine::Habits;
 use crate::mine::outline::{Group, Outline, Scopes};
+use crate::mine::{Habits, Style};
 use crate::source::Sources;
-use crate::syntax::Syntax;
+use crate::syntax::{Syntax, children};
 
 struct Lowering<'s> {
     sources: &'s Sources<'s>,
@@ -41,7 +41,11 @@ pub(crate) fn outline(sources: &Sources, syntax: &Syntax) -> Outline {
     let mut root = Group::default();
     lowering.fill_group(syntax.root(), &mut root);
     root.groups.retain(|class| !lowering.mixins.contains(&class.title));
-    Outline { root, style: lowering.habits.style(), names: lowering.scopes.names, mocked: Vec::new() }
+    let postpones = children(syntax.root()).into_iter().any(|statement| {
+        statement.kind() == "future_import_statement" && syntax.text_of(statement).contains("annotations")
+    });
+    let style = Style { postpones_annotations: Some(postpones), ..lowering.habits.style(syntax) };
+    Outline { root, style, names: lowering.scopes.names, mocked: Vec::new() }
 }
 
 impl<'s> Lowering<'s> {
