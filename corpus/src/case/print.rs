@@ -14,6 +14,8 @@ pub struct Printer {
     pub types: bool,
     pub quote: char,
     pub semicolons: bool,
+    /// JavaScript with `var` and `function`, and no shorthand.
+    pub is_es5: bool,
     pub indent: String,
     /// Lists, objects and arguments that would pass this column take a line an item.
     pub width: usize,
@@ -23,7 +25,7 @@ impl Printer {
     /// The language's most common look, with no types and no line breaks.
     pub fn plain(language: Language) -> Self {
         let (quote, indent) = if language == Language::Python { ('"', "    ") } else { ('\'', "  ") };
-        Self { language, types: false, quote, semicolons: true, indent: indent.into(), width: usize::MAX }
+        Self { language, types: false, quote, semicolons: true, is_es5: false, indent: indent.into(), width: usize::MAX }
     }
 
     /// The text starts at the margin; so do the lines after the first. No line break falls inside a string, so the

@@ -13,9 +13,10 @@ use super::flow::{Flow, parts};
 use super::link::Linker;
 use super::outline::{Group, Outline, Statement, Test};
 use super::sample::Samples;
+use super::style::Tally;
 use super::subject::Clues;
 use super::tidy::{Origin, Tidied};
-use super::{Depth, Description, Example, GENERATED_MARK, SkippedTest, Style, Suite, pattern, skeleton, table};
+use super::{Depth, Description, Example, GENERATED_MARK, Route, SkippedTest, Style, Suite, pattern, skeleton, table};
 use crate::case::{Case, Check, Expr, Item, Step};
 use crate::language::{javascript, python};
 use crate::source::{Import, Sources};
@@ -40,6 +41,7 @@ pub(super) fn mine(sources: &Sources, path: &Utf8Path, depth: Depth) -> Result<S
     suite.is_generated = syntax.text.lines().next().is_some_and(|line| line.contains(GENERATED_MARK));
     if !suite.is_generated {
         learn(&catalog, &outline, is_support, &mut suite);
+        suite.style.route = route(&catalog, &imports, suite.tests_module.as_deref());
     }
     Ok(suite)
 }
@@ -213,6 +215,27 @@ fn imported_files(catalog: &Catalog, imports: &[&Import]) -> Vec<Utf8PathBuf> {
         }
     }
     files.into_iter().collect()
+}
+
+/// How a file imports the package's code; in Python, the module to which it is dedicated.
+fn route(catalog: &Catalog, imports: &[&Import], tested: Option<&Utf8Path>) -> Option<Route> {
+    let workspace = catalog.sources.workspace;
+    let package = workspace.file(catalog.path)?.package;
+    let mut tally = Tally::default();
+    for import in imports {
+        let is_own = |file: &&Utf8Path| workspace.file(file).is_some_and(|it| it.role == Role::Source && it.package == package);
+        let Some(file) = import.module.file.as_deref().filter(is_own) else { continue };
+        let defined = catalog.callable(&symbol_of(import)).map(|callable| callable.definition.file.clone());
+        if catalog.language == Language::JavaScript {
+            let is_reexported = matches!(import.item, Item::Named(_)) && defined.is_some_and(|own| own != file);
+            tally.vote(Route::of(&import.module, file, is_reexported));
+        } else if tested.is_some_and(|tested| file == tested && matches!(import.item, Item::Named(_))) {
+            tally.vote(Route::Direct);
+        } else if tested.and_then(Utf8Path::file_stem) == Some(&import.name) {
+            tally.vote(Route::Module);
+        }
+    }
+    tally.winner()
 }
 
 /// The source file that has the test file's name, among those that it imports or that its imports lead to.

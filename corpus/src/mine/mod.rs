@@ -35,7 +35,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 pub use starter::starter;
 pub(crate) use style::Habits;
-pub use style::{Assertions, Escape, Style};
+pub use style::{Assertions, Escape, Route, Style};
 pub use suite::{Example, Sample, SkippedTest, Suite};
 
 use crate::Result;

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
+use crate::case::ModuleRef;
 use crate::syntax::{Syntax, walk};
 
 /// A team has an escape if at least one test file in this many uses it.
@@ -34,6 +36,53 @@ pub struct Style {
     /// It has `from __future__ import annotations`.
     pub postpones_annotations: Option<bool>,
     pub escape: Option<Escape>,
+    /// One group stands around all the others.
+    pub wraps_groups: Option<bool>,
+    /// Its tests are `function`s, and not arrows.
+    pub spells_functions: Option<bool>,
+    /// It declares variables with `var`.
+    pub uses_var: Option<bool>,
+    /// What its classes of tests extend: `TestCase`, `unittest.TestCase`, or empty.
+    pub test_case: Option<String>,
+    /// It imports or declares `expect` or `assert`, and does not take it as a global.
+    pub imports_assertions: Option<bool>,
+    /// Its name for Node's `assert` module.
+    pub assert_module: Option<String>,
+    /// How often it uses each matcher. After a space comes the kind of literal that the matcher was given, if any.
+    pub matchers: BTreeMap<String, u32>,
+    pub route: Option<Route>,
+}
+
+/// The way by which tests import the package's own code.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Route {
+    /// Python's `from package import module`, and then `module.name`.
+    Module,
+    /// Through a file that exports what others define.
+    Entry(ModuleRef),
+    /// `prefix` stands for `folder`.
+    Alias { prefix: String, folder: Utf8PathBuf },
+    /// Each name from its own module, by a relative path in JavaScript.
+    Direct,
+}
+
+impl Route {
+    /// That of a JavaScript import which leads to `file`.
+    pub(crate) fn of(module: &ModuleRef, file: &Utf8Path, is_reexported: bool) -> Self {
+        if is_reexported {
+            return Self::Entry(module.clone());
+        }
+        let (mut prefix, mut folder) = (Utf8PathBuf::from(&module.specifier), file.to_owned());
+        if file.file_stem() == Some("index") && prefix.file_stem() != Some("index") {
+            folder.pop();
+        }
+        while prefix.iter().count() > 1 && prefix.file_stem() == folder.file_stem() {
+            prefix.pop();
+            folder.pop();
+        }
+        let is_alias = !module.specifier.starts_with('.') && prefix != module.specifier;
+        if is_alias { Self::Alias { prefix: prefix.into(), folder } } else { Self::Direct }
+    }
 }
 
 /// A way past the type checker.
@@ -83,7 +132,23 @@ impl Style {
             postpones_annotations: most(&files, |style| &style.postpones_annotations),
             escape: most(&files, |style| &style.escape)
                 .filter(|_| ESCAPE_QUORUM * files.iter().filter(|style| style.escape.is_some()).count() >= files.len()),
+            wraps_groups: most(&files, |style| &style.wraps_groups),
+            spells_functions: most(&files, |style| &style.spells_functions),
+            uses_var: most(&files, |style| &style.uses_var),
+            test_case: most(&files, |style| &style.test_case),
+            imports_assertions: most(&files, |style| &style.imports_assertions),
+            assert_module: most(&files, |style| &style.assert_module),
+            matchers: files.iter().flat_map(|style| &style.matchers).fold(BTreeMap::new(), |mut sums, (word, count)| {
+                *sums.entry(word.clone()).or_default() += count;
+                sums
+            }),
+            route: most(&files, |style| &style.route),
         }
+    }
+
+    /// Of matchers that say the same, the one that is used most, or else the first.
+    pub fn usual<'w>(&self, synonyms: &[&'w str]) -> &'w str {
+        synonyms.iter().rev().max_by_key(|word| self.matchers.get(**word)).copied().unwrap_or_default()
     }
 }
 
@@ -101,7 +166,7 @@ impl<T: Ord> Tally<T> {
     }
 
     /// Of choices with equal votes, the greatest.
-    fn winner(self) -> Option<T> {
+    pub fn winner(self) -> Option<T> {
         self.0.into_iter().max_by_key(|(_, votes)| *votes).map(|(choice, _)| choice)
     }
 }
@@ -119,6 +184,10 @@ pub(crate) struct Habits {
     pub assertions: Tally<Assertions>,
     pub async_mark: Tally<String>,
     pub annotates: Tally<bool>,
+    pub spells_functions: Tally<bool>,
+    pub uses_var: Tally<bool>,
+    pub test_case: Tally<String>,
+    pub matchers: Tally<String>,
     /// The mark that a module or a class puts on all its tests.
     pub group_async_mark: Option<String>,
 }
@@ -151,14 +220,17 @@ impl Habits {
             indent: self.indent.winner(),
             test_word: self.test_word.winner(),
             group_word: self.group_word.winner(),
-            imports_runner: None,
             requires: self.requires.winner(),
             import_extension: self.import_extension.winner(),
             assertions: self.assertions.winner(),
             async_mark: self.async_mark.winner(),
             annotates: self.annotates.winner(),
-            postpones_annotations: None,
             escape: escape(syntax),
+            spells_functions: self.spells_functions.winner(),
+            uses_var: self.uses_var.winner(),
+            test_case: self.test_case.winner(),
+            matchers: self.matchers.0,
+            ..Style::default()
         }
     }
 }

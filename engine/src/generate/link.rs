@@ -50,6 +50,14 @@ impl Needs {
         })
     }
 
+    /// The workspace's file from which a name is imported.
+    pub fn file_of(&self, name: &str) -> Option<&Utf8Path> {
+        match &self.seen.iter().find(|symbol| symbol.name == name)?.provider {
+            Provider::Import { module, .. } => module.file.as_deref(),
+            _ => None,
+        }
+    }
+
     pub fn add(&mut self, scene: &Scene, expr: &Expr, with_types: bool) -> Option<()> {
         match expr {
             Expr::Symbol(symbol) => self.add_symbol(scene, symbol, with_types),
@@ -158,8 +166,13 @@ pub fn requires(scene: &Scene) -> bool {
 
 fn relative(scene: &Scene, file: &Utf8Path) -> String {
     let folder = scene.test_file.parent().unwrap_or(&scene.test_file);
-    let path = pathdiff::diff_utf8_paths(file, folder).unwrap_or_else(|| file.into());
-    let own = file.extension().unwrap_or_default();
+    let path = specifier_of(scene, &pathdiff::diff_utf8_paths(file, folder).unwrap_or_else(|| file.into()));
+    if path.starts_with("../") { path } else { format!("./{path}") }
+}
+
+/// A path with the extension that the team's imports have.
+pub fn specifier_of(scene: &Scene, path: &Utf8Path) -> String {
+    let own = path.extension().unwrap_or_default();
     let compiled = match own {
         "ts" | "tsx" => "js",
         "mts" => "mjs",
@@ -172,7 +185,12 @@ fn relative(scene: &Scene, file: &Utf8Path) -> String {
         _ => compiled,
     };
     let path = path.with_extension(extension);
-    if path.starts_with("..") { path.into_string() } else { format!("./{path}") }
+    // A folder stands for its index, unless a file beside the folder has its name.
+    let is_taken = |name: &str| scene.sources.workspace.files.iter().any(|file| file.path.file_stem() == Some(name));
+    match path.parent().filter(|folder| path.ends_with("index") && folder.file_name().is_some_and(|name| !is_taken(name))) {
+        Some(folder) => folder.to_string(),
+        None => path.into_string(),
+    }
 }
 
 /// With no test to follow, the module's own imports show whether an extension is needed.

@@ -53,6 +53,9 @@ impl<'a> Placement<'a> {
             Language::Python => (module_name(source).trim_matches('_'), "_"),
             Language::JavaScript => (module_name(source), "-"),
         };
+        // A team that mirrors its index files names their tests so too.
+        let is_index = |path: &Utf8Path| path.file_name().is_some_and(|name| name.starts_with("index."));
+        let name = if is_index(source) && tests.iter().any(|suite| is_index(&suite.path)) { "index" } else { name };
         let parent = source.parent().and_then(Utf8Path::file_name).filter(|parent| *parent != name);
         let path_of = |name: &str| folder.join(format!("{prefix}{name}{suffix}.{extension}"));
         // Where the file is the module's own, the folder's name would tell a reader nothing.
@@ -87,9 +90,14 @@ fn folder(source: &Utf8Path, package: &Package, framework: Framework, tests: &[&
         tests.iter().filter_map(|suite| Some((folder_of(suite.tests_module.as_ref()?), folder_of(&suite.path))));
     let pairs = pairs.collect_vec();
     let neighbours = pairs.iter().filter(|(module, _)| *module == here).map(|(_, test)| test.to_path_buf());
-    let by_analogy = pairs.iter().filter_map(|(module, test)| analogous(here, module, test, tests));
+    // The tests of the modules above this one show no more than that their own folder is there.
+    let (above, aside): (Vec<_>, Vec<_>) = pairs.iter().unique().partition(|(module, _)| here.starts_with(module));
+    let by_analogy = aside.iter().filter_map(|(module, test)| analogous(here, module, test, tests));
+    let nearest = above.iter().map(|(module, _)| module.iter().count()).max();
+    let from_above = pairs.iter().filter(|(module, _)| here.starts_with(module) && Some(module.iter().count()) == nearest);
     commonest(neighbours)
         .or_else(|| commonest(by_analogy))
+        .or_else(|| commonest(from_above.map(|(module, test)| if module == test { here } else { test }.to_path_buf())))
         .or_else(|| commonest(tests.iter().map(|suite| folder_of(&suite.path).to_path_buf())))
         .unwrap_or_else(|| match framework {
             Framework::Pytest => package.dir.join("tests"),

@@ -36,6 +36,10 @@ pub(crate) fn expr(printer: &Printer, expr: &Expr) -> Doc {
         Expr::New(class, args) => docs!["new ", constructor(printer, class), arguments(printer, args)],
         Expr::Await(inner) => docs!["await ", printer.operand(inner)],
         Expr::Spread(inner) => docs!["...", printer.doc(inner)],
+        Expr::Lambda { params, body, is_async: false } if printer.is_es5 => {
+            let body = docs!["\nreturn ", printer.doc(body), if printer.semicolons { ";" } else { "" }];
+            docs!["function(", params.join(", "), ") {", Doc::Indented(printer.indent.clone(), Box::new(body)), "\n}"]
+        }
         Expr::Lambda { params, body, is_async } => {
             let body = printer.doc(body);
             let body = if body.opening().starts_with('{') { body.bracketed() } else { body };
@@ -48,6 +52,7 @@ pub(crate) fn expr(printer: &Printer, expr: &Expr) -> Doc {
 
 pub(crate) fn step(printer: &Printer, step: &Step) -> Doc {
     let doc = match step {
+        Step::Bind { name, value, .. } if printer.is_es5 => docs!["var ", name, " = ", printer.doc(value)],
         Step::Bind { name, value: Expr::Undefined, reassigned: true } => {
             docs!["let ", name, if printer.types { ": any" } else { "" }]
         }
@@ -112,6 +117,7 @@ fn entry(printer: &Printer, key: &Expr, value: &Expr) -> Doc {
         // Written plainly, this key would set the prototype.
         Expr::Text(name) if name == "__proto__" => docs!["[", printer.doc(key), "]"],
         Expr::Text(name) if is_name(name) => match printer.visible(value) {
+            _ if printer.is_es5 => name.into(),
             Expr::Var(variable) if variable == name => return name.into(),
             Expr::Symbol(symbol) if symbol.name == *name => return name.into(),
             _ => name.into(),

@@ -187,6 +187,7 @@ impl Proposer<'_> {
             (false, "URL") => Expr::global(name).construct([Expr::text("https://example.com/docs?page=2")]),
             (false, "URLSearchParams") => Expr::global(name).construct([Expr::text("page=2")]),
             (false, "Buffer") => Expr::global(name).member("from").call([text]),
+            (false, "Uint8Array") => Expr::Bytes((0..self.rng.u8(1..4)).map(|at| day as u8 + at).collect()),
             (false, "ReactNode" | "ReactChild" | "PropertyKey") => text,
             (false, "Function") | (true, "Callable") => self.callback(builder, want, &[], &Type::Unknown, depth),
             (true, "Path" | "PathLike" | "PurePath") => {

@@ -2,9 +2,12 @@
 
 use itertools::Itertools;
 use precedent_corpus::case::print::Printer;
-use precedent_corpus::case::{Expr, Item};
+use precedent_corpus::case::{Expr, Item, Provider, Symbol};
+use precedent_corpus::mine::Route;
+use precedent_corpus::workspace::Role;
 
-use crate::generate::link::Needs;
+use super::Test;
+use crate::generate::link::{self, Needs, specifier_of};
 use crate::generate::scene::{Scene, named};
 use crate::runner::Import;
 
@@ -14,22 +17,27 @@ const STANDARD: &str = "abc asyncio collections contextlib copy dataclasses date
     textwrap threading time types typing unittest uuid warnings";
 
 /// Packages first, then the project's own files.
-pub fn javascript(printer: &Printer, needs: &Needs) -> String {
+pub fn javascript(scene: &Scene, printer: &Printer, needs: &Needs) -> String {
+    let imports = needs.imports.values().map(|import| routed(scene, needs, import)).collect_vec();
     let end = if printer.semicolons { ";" } else { "" };
+    let keyword = if printer.is_es5 { "var" } else { "const" };
     let is_type = |import: &Import| needs.type_names.contains(&import.name);
     let key = |import: &&Import| (import.specifier.starts_with('.'), import.specifier.clone(), is_type(import));
     let mut lines = Vec::new();
-    for ((_, specifier, is_type), imports) in &needs.imports.values().sorted_by_key(key).chunk_by(key) {
+    for ((_, specifier, is_type), imports) in &imports.iter().sorted_by_key(key).chunk_by(key) {
         let imports = imports.sorted_by_key(|import| import.name.to_lowercase()).collect_vec();
         let (from, is_required) = (printer.expr(&Expr::Text(specifier)), imports[0].required && !is_type);
         let statement = |names: String| match (is_required, is_type) {
-            (true, _) => format!("const {names} = require({from}){end}"),
+            (true, _) => format!("{keyword} {names} = require({from}){end}"),
             (false, true) => format!("import type {names} from {from}{end}"),
             (false, false) => format!("import {names} from {from}{end}"),
         };
         let mut named = Vec::new();
         for Import { name, item, .. } in imports {
             match item {
+                Item::Named(own) if is_required && printer.is_es5 => {
+                    lines.push(format!("var {name} = require({from}).{own}{end}"));
+                }
                 Item::Named(own) if own == name => named.push(name.clone()),
                 Item::Named(own) => named.push(format!("{own}{} {name}", if is_required { ":" } else { " as" })),
                 Item::Default if is_required => named.push(format!("default: {name}")),
@@ -47,6 +55,51 @@ pub fn javascript(printer: &Printer, needs: &Needs) -> String {
         }
     }
     lines.join("\n")
+}
+
+/// The import as the team would spell it, where that leads to the same definition.
+fn routed(scene: &Scene, needs: &Needs, import: &Import) -> Import {
+    let spelled = || {
+        let (sources, file) = (scene.sources, needs.file_of(&import.name)?);
+        sources.workspace.file(file).filter(|file| file.role == Role::Source)?;
+        let specifier = match scene.style.route.as_ref()? {
+            Route::Alias { prefix, folder } => format!("{prefix}/{}", specifier_of(scene, file.strip_prefix(folder).ok()?)),
+            Route::Entry(entry) if matches!(import.item, Item::Named(_)) => link::import(scene, "", entry, &import.item).specifier,
+            _ => return None,
+        };
+        let found = sources.resolve(&scene.test_file, &specifier).file?;
+        let is_reexported = || {
+            let own = sources.definition(file, &import.item);
+            own.is_some() && own == sources.definition(&found, &import.item)
+        };
+        (found == file || is_reexported()).then_some(specifier)
+    };
+    Import { specifier: spelled().unwrap_or_else(|| import.specifier.clone()), ..import.clone() }
+}
+
+/// The tests with `module.name` for each name from the module, where the team's Python says so and no name clashes.
+pub fn qualified(scene: &Scene, tests: &[Test]) -> Vec<Test> {
+    let mut changed = tests.to_vec();
+    let dotted = (scene.style.route == Some(Route::Module)).then(|| scene.sources.dotted_name(&scene.module.path));
+    let Some((package, name)) = dotted.as_ref().and_then(|dotted| dotted.rsplit_once('.')) else { return changed };
+    let module = scene.sources.resolve(&scene.test_file, package);
+    let provider = Provider::Import { module, item: Item::Named(name.into()), types_only: false };
+    let module: Expr = Symbol { name: name.into(), provider }.into();
+    for test in &mut changed {
+        for step in test.arrange.iter_mut().chain(&mut test.act).chain(&mut test.assert) {
+            step.rewrite(&mut |expr| {
+                if let Expr::Symbol(symbol) = expr
+                    && let Provider::Import { module: own, item: Item::Named(member), .. } = &symbol.provider
+                    && own.file.as_ref() == Some(&scene.module.path)
+                {
+                    *expr = module.clone().member(member.clone());
+                }
+            });
+        }
+    }
+    let is_hidden = changed.iter().flat_map(Test::steps).any(|step| step.bound_name() == Some(name));
+    let clashes = is_hidden || Needs::of(scene, changed.iter().flat_map(Test::exprs), true).is_none();
+    if clashes { tests.to_vec() } else { changed }
 }
 
 /// The standard library first, then packages, then the workspace's own modules.

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use precedent_corpus::case::print::Printer;
 use precedent_corpus::case::{Expr, Item, Step};
+use precedent_corpus::mine::Assertions;
 use precedent_corpus::workspace::Framework;
 
 use super::hooks::Hooks;
@@ -10,7 +11,8 @@ use super::{File, Test, assertion, imports, indented, jsx, printer};
 
 use crate::generate::link::{Needs, requires};
 
-use crate::generate::scene::Scene;
+use crate::generate::scene::{Scene, module_name, named};
+use crate::generate::select::Group;
 use crate::runner::Import;
 
 struct Layout<'a> {
@@ -42,35 +44,35 @@ pub fn file(scene: &Scene, header: &str, tests: &[Test]) -> File {
     let words = if is_tdd { ["setup", "teardown"] } else { ["beforeEach", "afterEach"] };
     let used =
         words.into_iter().zip([&hooks.before, &hooks.after]).filter(|(_, steps)| !steps.is_empty()).collect_vec();
-    import_runner(
-        scene,
-        &mut needs,
-        [group_word, test_word, "expect"].into_iter().chain(used.iter().map(|(word, _)| *word)),
-    );
+    let is_flat = style.group_word.as_deref() == Some("");
+    let names = [(!is_flat).then_some(group_word), Some(test_word), steps.iter().any(Step::is_assertion).then_some("expect")];
+    import_runner(scene, &mut needs, names.into_iter().flatten().chain(used.iter().map(|(word, _)| *word)));
+    if assertion::library(scene) == Assertions::ChaiShould {
+        let should = named("chai", "should");
+        needs.add(scene, &should, false);
+        needs.declarations.insert("should".into(), Expr::verbatim(layout.printer.step(&Step::Do(should.call([])))));
+    }
 
-    let mut parts = vec![format!("// {header}\n{}", imports::javascript(&layout.printer, &needs))];
+    let mut parts = vec![format!("// {header}\n{}", imports::javascript(scene, &layout.printer, &needs))];
     parts.extend(needs.declarations.values().map(|text| layout.printer.step(&Step::Statement(text.clone()))));
     let print = |steps: &[Step]| steps.iter().map(|step| layout.printer.step(step)).join("\n");
     parts.extend((!hooks.shared.is_empty()).then(|| print(&hooks.shared)));
     parts.extend(used.into_iter().map(|(word, steps)| layout.block(word, None, false, &print(steps))));
-    for tests in tests.chunk_by(|left, right| outer_name(left) == outer_name(right)) {
-        let name = outer_name(&tests[0]);
-        let body = match tests[0].choice.group.class {
-            None => layout.tests(&[name], tests),
-            Some(_) => tests
-                .chunk_by(|left, right| left.choice.group == right.choice.group)
-                .map(|tests| layout.method(name, tests))
-                .join("\n\n"),
-        };
-        parts.push(layout.block(group_word, Some(name), false, &body));
-    }
+    let is_wrapped = style.wraps_groups == Some(true) && !tests.iter().map(outer_name).all_equal();
+    let file_group = is_wrapped.then(|| module_name(&scene.module.path));
+    let groups = |test: &'_ Test| -> Vec<String> {
+        let Group { class, name, .. } = &test.choice.group;
+        let own = if class.as_ref() == Some(name) { "constructor" } else { name };
+        file_group.into_iter().chain(class.as_deref()).chain([own]).filter(|_| !is_flat).map(String::from).collect()
+    };
+    parts.push(layout.nest(&tests.iter().map(|test| (groups(test), test)).collect_vec(), 0));
     let text = parts.join("\n\n") + "\n";
     let mut numbered = (1..).zip(text.lines());
-    let first_line = |test: &Test| {
-        let opening = format!("{test_word}({}", layout.printer.expr(&Expr::text(&test.title)));
+    let first_line = |path: &Vec<String>| {
+        let opening = format!("{test_word}({}", layout.printer.expr(&Expr::text(&path[path.len() - 1])));
         numbered.find(|(_, line)| line.trim_start().starts_with(&opening)).map_or(0, |(number, _)| number)
     };
-    File { first_lines: tests.iter().map(first_line).collect(), text, paths: layout.paths }
+    File { first_lines: layout.paths.iter().map(first_line).collect(), text, paths: layout.paths }
 }
 
 fn outer_name(test: &Test) -> &str {
@@ -78,27 +80,35 @@ fn outer_name(test: &Test) -> &str {
 }
 
 impl Layout<'_> {
-    fn method(&mut self, class: &str, tests: &[Test]) -> String {
-        let name = &tests[0].choice.group.name;
-        let name = if name == class { "constructor" } else { name };
-        let body = self.tests(&[class, name], tests);
-        self.block(self.group_word, Some(name), false, &body)
-    }
-
-    fn tests(&mut self, groups: &[&str], tests: &[Test]) -> String {
-        self.paths.extend(
-            tests.iter().map(|test| groups.iter().copied().chain([test.title.as_str()]).map(String::from).collect()),
-        );
-        let print = |test: &Test| {
-            self.block(self.test_word, Some(&test.title), test.is_async(), &test.body(self.scene, groups.len() + 1))
-        };
-        tests.iter().map(print).join("\n\n")
+    /// Each test comes with the titles of its groups, of which the first `depth` are already open.
+    fn nest(&mut self, tests: &[(Vec<String>, &Test)], depth: usize) -> String {
+        let mut parts = Vec::new();
+        for run in tests.chunk_by(|left, right| left.0.get(depth).is_some() && left.0.get(depth) == right.0.get(depth)) {
+            let (groups, test) = &run[0];
+            if let Some(title) = groups.get(depth) {
+                let body = self.nest(run, depth + 1);
+                parts.push(self.block(self.group_word, Some(title), false, &body));
+                continue;
+            }
+            // With no group to name the subject, the title does.
+            let Group { class, name, .. } = &test.choice.group;
+            let subject = class.iter().chain([name]).dedup().join(".");
+            let title = if depth == 0 { format!("{subject} {}", test.title) } else { test.title.clone() };
+            parts.push(self.block(self.test_word, Some(&title), test.is_async(), &test.body(self.scene, depth + 1)));
+            self.paths.push(groups.iter().cloned().chain([title]).collect());
+        }
+        parts.join("\n\n")
     }
 
     fn block(&self, word: &str, title: Option<&str>, is_async: bool, body: &str) -> String {
         let title = title.map(|title| format!("{}, ", self.printer.expr(&Expr::text(title)))).unwrap_or_default();
         let (prefix, end) = (if is_async { "async " } else { "" }, if self.printer.semicolons { ";" } else { "" });
-        format!("{word}({title}{prefix}() => {{\n{}\n}}){end}", indented(body, &self.printer.indent))
+        let head = match self.scene.style.spells_functions {
+            Some(true) if self.printer.is_es5 => "function()",
+            Some(true) => "function ()",
+            _ => "() =>",
+        };
+        format!("{word}({title}{prefix}{head} {{\n{}\n}}){end}", indented(body, &self.printer.indent))
     }
 }
 

@@ -10,6 +10,7 @@ mod jsx;
 mod python;
 mod table;
 mod title;
+mod unittest;
 
 use itertools::Itertools;
 use precedent_corpus::case::print::Printer;
@@ -102,6 +103,7 @@ pub fn file(scene: &Scene, types: &Types, tests: &[Test]) -> File {
         .unwrap_or_default()
         .replace(|c: char| c.is_control() || c == '\u{2028}' || c == '\u{2029}', " ");
     let header = format!("{GENERATED_MARK} from what {name} does today.");
+    let tests = &imports::qualified(scene, tests);
     if scene.is_python() { python::file(scene, types, &header, tests) } else { javascript::file(scene, &header, tests) }
 }
 
@@ -117,7 +119,8 @@ pub fn printer(scene: &Scene, depth: usize) -> Printer {
     let indent = style.indent.clone().unwrap_or_else(|| plain.indent.clone());
     let width = if scene.is_python() { 88 } else { 100 } - depth * indent.len().clamp(2, 8);
     let (quote, semicolons) = (style.quote.unwrap_or(plain.quote), style.semicolons.unwrap_or(true));
-    Printer { types: scene.is_typescript() || scene.is_annotated(), quote, semicolons, indent, width, ..plain.clone() }
+    let is_es5 = style.uses_var == Some(true) && !scene.is_typescript();
+    Printer { types: scene.is_typescript() || scene.is_annotated(), quote, semicolons, is_es5, indent, width, ..plain.clone() }
 }
 
 fn indented(text: &str, indent: &str) -> String {

@@ -9,6 +9,7 @@ use precedent_corpus::case::{Check, Expr, SeqKind, Step};
 use super::annotate::annotated;
 use super::table::{Table, tables};
 use super::title::slug;
+use super::unittest::as_test_cases;
 use super::{File, Test, imports, indented, printer};
 use crate::generate::link::Needs;
 use crate::generate::propose::Types;
@@ -59,6 +60,7 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
         }
     }
     let code = annotated(scene, parts.join("\n\n\n"), &mut needs);
+    let code = as_test_cases(scene, code, &mut needs);
     let text = format!("# {header}\n{}\n\n\n{code}\n", imports::python(scene, &printer, needs));
     File { text, paths, first_lines: Vec::new() }
 }

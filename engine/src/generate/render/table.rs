@@ -58,7 +58,9 @@ fn join(scene: &Scene, types: &Types, tests: &[Test], members: &[usize]) -> Opti
     let bodies = members.iter().map(|&at| tests[at].steps().cloned().collect_vec()).collect_vec();
     let mut cells = cells(&bodies[0]);
     cells.retain(|cell| !bodies.iter().map(|body| cell.get(body)).all_equal());
-    if members.len() < MIN_ROWS || !(1..=MAX_COLUMNS).contains(&cells.len()) {
+    // pytest gives no rows to a `TestCase`.
+    let is_test_case = scene.style.test_case.as_ref().is_some_and(|base| !base.is_empty());
+    if is_test_case || members.len() < MIN_ROWS || !(1..=MAX_COLUMNS).contains(&cells.len()) {
         return None;
     }
     let mut draft = Draft { steps: bodies[0].clone(), ..Draft::default() };

@@ -48,6 +48,7 @@ impl Lowering<'_> {
                 Expr::Member(object, name) if name == "should" && args.is_none() && !links.is_empty() => {
                     links.reverse();
                     self.habits.assertions.vote(Assertions::ChaiShould);
+                    self.habits.matchers.vote(matcher(&links));
                     return Some(chai(object, &links).into_iter().collect());
                 }
                 Expr::Member(object, name) => {
@@ -77,7 +78,23 @@ impl Lowering<'_> {
             _ => return None,
         };
         self.habits.assertions.vote(style);
+        self.habits.matchers.vote(matcher(&links));
         Some(step.into_iter().collect())
+    }
+}
+
+/// An assertion's last word, as `Style::matchers` counts it.
+fn matcher(links: &[Link]) -> String {
+    let (word, args) = links[links.len() - 1];
+    match (word, args.and_then(<[_]>::first).map(|arg| &arg.value)) {
+        ("equal", _) if links.iter().any(|(name, _)| *name == "deep") => "deep.equal".into(),
+        ("eql", _) => word.into(),
+        ("false", _) => "true".into(),
+        (_, Some(Expr::Null)) => format!("{word} null"),
+        (_, Some(Expr::Undefined)) => format!("{word} undefined"),
+        (_, Some(Expr::Bool(_))) => format!("{word} boolean"),
+        (_, Some(Expr::Int(_) | Expr::Text(_))) => format!("{word} scalar"),
+        _ => word.into(),
     }
 }
 

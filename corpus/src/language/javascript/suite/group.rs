@@ -61,6 +61,9 @@ impl<'s> Lowering<'s> {
                         if block.kind() == "program" {
                             self.habits.group_word.vote(String::new());
                         }
+                        if let Some(function) = callback(&call) {
+                            self.habits.spells_functions.vote(function.kind() != "arrow_function");
+                        }
                         group.tests.push(self.test(&call, statement));
                     }
                     Role::BeforeAll => {

@@ -170,6 +170,7 @@ impl Lowering<'_> {
 
     fn declaration(&mut self, node: Node, out: &mut Vec<Statement>) {
         let start = out.len();
+        self.habits.uses_var.vote(node.kind() == "variable_declaration");
         self.imports(node, out);
         let imported: Vec<_> = out[start..].iter().filter_map(Statement::declared_name).map(String::from).collect();
         let reassigned = !self.text(node).starts_with("const");

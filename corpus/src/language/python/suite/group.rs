@@ -90,8 +90,12 @@ impl<'s> Lowering<'s> {
     fn class(&mut self, statement: Node, name: &str, outer: &mut Group) {
         let class = undecorated(statement);
         let mut group = Group { title: name.into(), ..Group::default() };
+        let bases = field(class, "superclasses").map(children).unwrap_or_default();
+        let test_case = bases.iter().map(|base| self.text(*base)).find(|base| base.ends_with("TestCase"));
+        let spelled = test_case.map(|base| if base.contains('.') { "unittest.TestCase" } else { "TestCase" });
+        self.habits.test_case.vote(spelled.unwrap_or_default().into());
 
-        for base in field(class, "superclasses").map(children).unwrap_or_default() {
+        for base in bases {
             if let Some(base) = outer.groups.iter().find(|group| group.title == self.text(base)) {
                 group.statements.extend(base.statements.iter().cloned());
                 group.fixtures.extend(base.fixtures.iter().cloned());
