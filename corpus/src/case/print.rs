@@ -25,7 +25,15 @@ impl Printer {
     /// The language's most common look, with no types and no line breaks.
     pub fn plain(language: Language) -> Self {
         let (quote, indent) = if language == Language::Python { ('"', "    ") } else { ('\'', "  ") };
-        Self { language, types: false, quote, semicolons: true, is_es5: false, indent: indent.into(), width: usize::MAX }
+        Self {
+            language,
+            types: false,
+            quote,
+            semicolons: true,
+            is_es5: false,
+            indent: indent.into(),
+            width: usize::MAX,
+        }
     }
 
     /// The text starts at the margin; so do the lines after the first. No line break falls inside a string, so the

@@ -223,7 +223,8 @@ fn route(catalog: &Catalog, imports: &[&Import], tested: Option<&Utf8Path>) -> O
     let package = workspace.file(catalog.path)?.package;
     let mut tally = Tally::default();
     for import in imports {
-        let is_own = |file: &&Utf8Path| workspace.file(file).is_some_and(|it| it.role == Role::Source && it.package == package);
+        let is_own =
+            |file: &&Utf8Path| workspace.file(file).is_some_and(|it| it.role == Role::Source && it.package == package);
         let Some(file) = import.module.file.as_deref().filter(is_own) else { continue };
         let defined = catalog.callable(&symbol_of(import)).map(|callable| callable.definition.file.clone());
         if catalog.language == Language::JavaScript {

@@ -138,10 +138,13 @@ impl Style {
             test_case: most(&files, |style| &style.test_case),
             imports_assertions: most(&files, |style| &style.imports_assertions),
             assert_module: most(&files, |style| &style.assert_module),
-            matchers: files.iter().flat_map(|style| &style.matchers).fold(BTreeMap::new(), |mut sums, (word, count)| {
-                *sums.entry(word.clone()).or_default() += count;
-                sums
-            }),
+            matchers: files.iter().flat_map(|style| &style.matchers).fold(
+                BTreeMap::new(),
+                |mut sums, (word, count)| {
+                    *sums.entry(word.clone()).or_default() += count;
+                    sums
+                },
+            ),
             route: most(&files, |style| &style.route),
         }
     }

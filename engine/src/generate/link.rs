@@ -45,7 +45,9 @@ impl Needs {
     /// Whether a Python package of this name is one of the workspace's.
     pub fn is_own(&self, root: &str) -> bool {
         self.seen.iter().any(|symbol| match &symbol.provider {
-            Provider::Import { module, .. } => module.file.is_some() && module.specifier.split('.').next() == Some(root),
+            Provider::Import { module, .. } => {
+                module.file.is_some() && module.specifier.split('.').next() == Some(root)
+            }
             _ => false,
         })
     }
@@ -187,7 +189,10 @@ pub fn specifier_of(scene: &Scene, path: &Utf8Path) -> String {
     let path = path.with_extension(extension);
     // A folder stands for its index, unless a file beside the folder has its name.
     let is_taken = |name: &str| scene.sources.workspace.files.iter().any(|file| file.path.file_stem() == Some(name));
-    match path.parent().filter(|folder| path.ends_with("index") && folder.file_name().is_some_and(|name| !is_taken(name))) {
+    match path
+        .parent()
+        .filter(|folder| path.ends_with("index") && folder.file_name().is_some_and(|name| !is_taken(name)))
+    {
         Some(folder) => folder.to_string(),
         None => path.into_string(),
     }

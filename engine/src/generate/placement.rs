@@ -94,7 +94,8 @@ fn folder(source: &Utf8Path, package: &Package, framework: Framework, tests: &[&
     let (above, aside): (Vec<_>, Vec<_>) = pairs.iter().unique().partition(|(module, _)| here.starts_with(module));
     let by_analogy = aside.iter().filter_map(|(module, test)| analogous(here, module, test, tests));
     let nearest = above.iter().map(|(module, _)| module.iter().count()).max();
-    let from_above = pairs.iter().filter(|(module, _)| here.starts_with(module) && Some(module.iter().count()) == nearest);
+    let from_above =
+        pairs.iter().filter(|(module, _)| here.starts_with(module) && Some(module.iter().count()) == nearest);
     commonest(neighbours)
         .or_else(|| commonest(by_analogy))
         .or_else(|| commonest(from_above.map(|(module, test)| if module == test { here } else { test }.to_path_buf())))

@@ -73,8 +73,11 @@ impl Arena<'_, '_> {
         };
         let open = (0..self.trials.len()).filter(is_open);
         let open = open.k_smallest_by_key(SCREENED, |&at| (self.trials[at].kills.is_empty(), self.trials[at].cost, at));
-        let plain = |trial: usize| {
-            Choice { trial, facts: self.trials[trial].all_facts() & 1, duty: Vec::new(), ..model.clone() }
+        let plain = |trial: usize| Choice {
+            trial,
+            facts: self.trials[trial].all_facts() & 1,
+            duty: Vec::new(),
+            ..model.clone()
         };
         let choices = open.map(plain).collect_vec();
         for (choice, standing) in choices.iter().zip(polisher.judge(&self.trials, &choices, true)?) {

@@ -32,7 +32,8 @@ struct Seat {
 impl<'a> Bench<'a> {
     pub fn start(scene: &'a Scene<'a>, progress: &'a dyn Progress) -> Result<Self> {
         let mut bench = Self { scene, progress, samples: Vec::new(), seats: Vec::new() };
-        let (tools, missing) = if scene.settings.tools { scene.runner.tools(&scene.test_file)? } else { <_>::default() };
+        let (tools, missing) =
+            if scene.settings.tools { scene.runner.tools(&scene.test_file)? } else { <_>::default() };
         missing.into_iter().for_each(|kind| bench.warn(kind, "it is configured, but not installed"));
         if !tools.is_empty() {
             bench.samples = samples(scene);
@@ -141,5 +142,10 @@ fn samples(scene: &Scene) -> Vec<TextFile> {
         let text = std::fs::read_to_string(scene.sources.workspace.root.join(path)).ok()?;
         Some(TextFile { path: path.clone(), text })
     };
-    paths.sorted_by_key(|path| distance(path)).unique_by(|path| path.file_name()).filter_map(read).take(SAMPLES).collect()
+    paths
+        .sorted_by_key(|path| distance(path))
+        .unique_by(|path| path.file_name())
+        .filter_map(read)
+        .take(SAMPLES)
+        .collect()
 }

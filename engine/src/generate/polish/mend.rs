@@ -45,7 +45,8 @@ pub fn is_bad_input(problem: &Problem) -> bool {
 pub fn mend(scene: &Scene, file: &mut Polished) -> bool {
     let parsed = (!file.problems.is_empty()).then(|| Syntax::parse(&scene.test_file, file.text.clone()));
     let Some(Ok(syntax)) = parsed else { return false };
-    let found = file.problems.iter().filter_map(|(_, problem)| Some((problem, node_of(&syntax, problem)?))).collect_vec();
+    let found =
+        file.problems.iter().filter_map(|(_, problem)| Some((problem, node_of(&syntax, problem)?))).collect_vec();
     let plain = if scene.is_python() { python::mend } else { typescript::mend };
     let mut edits = found.iter().filter_map(|(problem, node)| plain(&syntax, problem, *node)).flatten().collect_vec();
     if let Some(escape) = scene.style.escape.filter(|_| edits.is_empty()) {

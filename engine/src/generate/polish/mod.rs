@@ -144,7 +144,8 @@ impl<'a> Polisher<'a> {
                     file.text = verdict.text;
                 }
             }
-            if round == MENDS || files.iter_mut().map(|file| mend::mend(self.scene, file)).filter(|did| *did).count() == 0
+            if round == MENDS
+                || files.iter_mut().map(|file| mend::mend(self.scene, file)).filter(|did| *did).count() == 0
             {
                 break;
             }

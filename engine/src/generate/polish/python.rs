@@ -20,11 +20,14 @@ pub fn mend(syntax: &Syntax, problem: &Problem, node: Node) -> Option<Vec<Edit>>
             let (name, parts) = annotation.split_once('[')?;
             with_any(Edit::insert(target.end_byte(), format!(": {}[{parts}", name.to_lowercase())))
         }
-        "union-attr" | "index" if may_be_none => vec![not_none(syntax, field(node, "object").or(field(node, "value"))?)?],
+        "union-attr" | "index" if may_be_none => {
+            vec![not_none(syntax, field(node, "object").or(field(node, "value"))?)?]
+        }
         // A table's column is typed by its rows, which may be wider than the literal that each row was.
         "arg-type" => {
             let params = children(field(around(node, &["function_definition"])?, "parameters")?);
-            let is_named = |param: &Node| param.named_child(0).is_some_and(|it| syntax.text_of(it) == syntax.text_of(node));
+            let is_named =
+                |param: &Node| param.named_child(0).is_some_and(|it| syntax.text_of(it) == syntax.text_of(node));
             let annotation = field(params.into_iter().find(is_named)?, "type")?;
             with_any(Edit::replace(annotation.byte_range(), "Any"))
         }
@@ -42,7 +45,9 @@ pub fn mend(syntax: &Syntax, problem: &Problem, node: Node) -> Option<Vec<Edit>>
             let is_list = problem.message.ends_with("`list`");
             vec![Edit::replace(node.byte_range(), if is_list { format!("[{names}]") } else { format!("({names})") })]
         }
-        "D100" => vec![Edit::insert(syntax.text.find('\n')? + 1, "\"\"\"Tests of what the module does today.\"\"\"\n\n")],
+        "D100" => {
+            vec![Edit::insert(syntax.text.find('\n')? + 1, "\"\"\"Tests of what the module does today.\"\"\"\n\n")]
+        }
         "D101" | "D102" | "D103" => {
             let body = field(around(node, &["function_definition", "class_definition"])?, "body")?;
             let name = syntax.text_of(node).trim_start_matches("test_").trim_start_matches("Test").replace('_', " ");
@@ -66,7 +71,8 @@ fn import(syntax: &Syntax, line: &str) -> Option<Edit> {
     let (module, name) = line.rsplit_once(" import ")?;
     let statements = children(syntax.root());
     let has = |statement: &Node| {
-        syntax.text_of(*statement).starts_with(module) && children(*statement).iter().any(|it| syntax.text_of(*it) == name)
+        syntax.text_of(*statement).starts_with(module)
+            && children(*statement).iter().any(|it| syntax.text_of(*it) == name)
     };
     let first = statements.iter().find(|it| matches!(it.kind(), "import_statement" | "import_from_statement"))?;
     let gap = if line == FUTURE { "\n\n" } else { "\n" };

@@ -13,8 +13,12 @@ pub fn mend(syntax: &Syntax, problem: &Problem, node: Node) -> Option<Vec<Edit>>
     let is_empty_list = field(parent, "value").is_some_and(|value| syntax.text_of(value) == "[]");
     let edit = match problem.rule.rsplit('/').next()? {
         // The run has shown that it is neither null nor undefined.
-        "TS2531" | "TS2532" | "TS2533" | "TS2721" | "TS2722" | "TS2723" | "TS18047" | "TS18048" | "TS18049" => after("!"),
-        "no-non-null-assertion" | "noNonNullAssertion" => optional_chain(syntax, around(node, &["non_null_expression"])?)?,
+        "TS2531" | "TS2532" | "TS2533" | "TS2721" | "TS2722" | "TS2723" | "TS18047" | "TS18048" | "TS18049" => {
+            after("!")
+        }
+        "no-non-null-assertion" | "noNonNullAssertion" => {
+            optional_chain(syntax, around(node, &["non_null_expression"])?)?
+        }
         "TS7034" if is_empty_list => after(": unknown[]"),
         "TS7006" if parent.kind() == "arrow_function" => Edit::replace(node.byte_range(), format!("({text}: unknown)")),
         "TS7006" => after(": unknown"),
@@ -52,7 +56,8 @@ fn unused(syntax: &Syntax, name: Node) -> Option<Edit> {
     match holder.kind() {
         "variable_declarator" => {
             let statement = holder.parent().filter(|statement| statement.named_child_count() == 1)?;
-            let call = field(holder, "value").filter(|it| matches!(it.kind(), "call_expression" | "await_expression"))?;
+            let call =
+                field(holder, "value").filter(|it| matches!(it.kind(), "call_expression" | "await_expression"))?;
             Some(Edit::replace(statement.start_byte()..call.start_byte(), ""))
         }
         "arrow_function" => Some(Edit::replace(name.byte_range(), "()")),
@@ -71,11 +76,15 @@ pub fn escape(syntax: &Syntax, escape: Escape, node: Node) -> Option<Edit> {
         Escape::Ignore => Some(Edit::above(syntax, node, "// @ts-ignore: the wrong type is on purpose")),
         Escape::Cast => {
             let is_argument = |node: &Node| node.parent().is_some_and(|parent| parent.kind() == "arguments");
-            let mut within = std::iter::successors(Some(node), Node::parent).take_while(|it| it.kind() != "statement_block");
+            let mut within =
+                std::iter::successors(Some(node), Node::parent).take_while(|it| it.kind() != "statement_block");
             let argument = within.find(is_argument).filter(|argument| argument.kind() != "as_expression")?;
             let is_loose = ["arrow_function", "binary_expression", "ternary_expression"].contains(&argument.kind());
             let text = syntax.text_of(argument);
-            Some(Edit::replace(argument.byte_range(), if is_loose { format!("({text}) as any") } else { format!("{text} as any") }))
+            Some(Edit::replace(
+                argument.byte_range(),
+                if is_loose { format!("({text}) as any") } else { format!("{text} as any") },
+            ))
         }
     }
 }

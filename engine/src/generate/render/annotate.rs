@@ -84,7 +84,9 @@ fn column(syntax: &Syntax, function: Node, name: &str) -> Option<String> {
         let names = names.filter(|name| !name.is_empty()).collect_vec();
         let at = names.iter().position(|own| *own == name)?;
         let cell = |row: Node<'_>| match field(row, "arguments") {
-            Some(cells) if syntax.text_of(row).starts_with("pytest.param(") => children(cells).get(at).map(Node::byte_range),
+            Some(cells) if syntax.text_of(row).starts_with("pytest.param(") => {
+                children(cells).get(at).map(Node::byte_range)
+            }
             _ if names.len() == 1 => Some(row.byte_range()),
             _ => children(row).get(at).map(Node::byte_range),
         };
@@ -116,7 +118,8 @@ fn type_of(syntax: &Syntax, values: &[Node]) -> String {
         "dictionary" => format!("dict[{}, {}]", half("key"), half("value")),
         _ => ANY.to_owned(),
     };
-    let mut types = values.iter().unique_by(|value| (value.kind(), syntax.text_of(**value).chars().next())).map(own).collect_vec();
+    let mut types =
+        values.iter().unique_by(|value| (value.kind(), syntax.text_of(**value).chars().next())).map(own).collect_vec();
     let has_float = types.iter().any(|own| own == "float");
     types.retain(|own| own != "int" || !has_float);
     let types = types.into_iter().unique().sorted_by_key(|own| own == "None").collect_vec();
@@ -126,7 +129,8 @@ fn type_of(syntax: &Syntax, values: &[Node]) -> String {
 /// As the team annotates it, or else as pytest does.
 fn fixture(scene: &Scene, name: &str, needs: &mut Needs) -> Option<String> {
     needs.fixtures.iter().find(|fixture| *fixture == name)?;
-    let pytests = FIXTURES.iter().find(|(own, _)| *own == name).map(|(_, text)| (text.to_string(), vec![whole("pytest")]));
+    let pytests =
+        FIXTURES.iter().find(|(own, _)| *own == name).map(|(_, text)| (text.to_string(), vec![whole("pytest")]));
     let (text, imports) = match name {
         "tmp_path" => ("Path".into(), vec![named("pathlib", "Path")]),
         _ => pytests.or_else(|| scene.suites.iter().find_map(|suite| teams(scene, suite, name)))?,
@@ -149,7 +153,9 @@ fn teams(scene: &Scene, suite: &Suite, name: &str) -> Option<(String, Vec<Expr>)
     let mut names = Vec::new();
     walk(found?, |node| {
         let is_member = node.parent().and_then(|parent| field(parent, "attribute")) == Some(node);
-        names.extend(Some(syntax.text_of(node)).filter(|_| ["identifier", "string"].contains(&node.kind()) && !is_member));
+        names.extend(
+            Some(syntax.text_of(node)).filter(|_| ["identifier", "string"].contains(&node.kind()) && !is_member),
+        );
         true
     });
     let module = scene.sources.module(&suite.path).ok()?;

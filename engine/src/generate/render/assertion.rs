@@ -12,7 +12,8 @@ use crate::generate::scene::{Scene, external, named};
 pub fn phrased(scene: &Scene, step: &Step) -> Step {
     let Step::Expect { actual, check } = step else { return step.clone() };
     // The spies of vitest and jest are best read by their own matchers.
-    let is_on_spy = matches!(check, Check::CalledTimes(_) | Check::CalledWith(_)) && scene.framework() != Framework::Mocha;
+    let is_on_spy =
+        matches!(check, Check::CalledTimes(_) | Check::CalledWith(_)) && scene.framework() != Framework::Mocha;
     match library(scene) {
         Assertions::Statement | Assertions::Unittest => step.clone(),
         library if library == Assertions::Expect || is_on_spy => expect(scene, actual, check),
@@ -79,7 +80,8 @@ fn thunk(body: &Expr) -> Expr {
 
 /// The error with which a promise is rejected, since chai has no matcher for one.
 fn rejection(promise: &Expr) -> Expr {
-    let caught = Expr::Lambda { params: vec!["error".into()], body: Box::new(Expr::verbatim("error")), is_async: false };
+    let caught =
+        Expr::Lambda { params: vec!["error".into()], body: Box::new(Expr::verbatim("error")), is_async: false };
     promise.clone().member("then").call([thunk(&Expr::Null), caught]).awaited()
 }
 
@@ -118,8 +120,12 @@ fn chai(scene: &Scene, actual: &Expr, check: &Check) -> Expr {
             return chain(actual.clone(), &format!("be.{value}"));
         }
         Check::Equal(Expr::Int(_) | Expr::Text(_)) => "equal",
-        Check::Same(Expr::Float(_)) | Check::Equal(_) | Check::StrictEqual(_) => scene.style.usual(&["deep.equal", "eql"]),
-        Check::Length(_) if scene.style.usual(&["lengthOf scalar", "length scalar"]) == "length scalar" => "have.length",
+        Check::Same(Expr::Float(_)) | Check::Equal(_) | Check::StrictEqual(_) => {
+            scene.style.usual(&["deep.equal", "eql"])
+        }
+        Check::Length(_) if scene.style.usual(&["lengthOf scalar", "length scalar"]) == "length scalar" => {
+            "have.length"
+        }
         Check::Length(_) => "have.lengthOf",
         Check::InstanceOf(_) => "be.instanceOf",
         _ => "equal",
@@ -140,14 +146,18 @@ fn assert(scene: &Scene, actual: &Expr, check: &Check) -> Expr {
     let mut expected: Vec<_> = check.exprs().into_iter().cloned().collect();
     let (method, actual) = match (check, actual) {
         (Check::Throws { class, message }, Expr::Await(promise)) if is_chai => match (message, class) {
-            (Some(message), _) => return assert.member("include").call([rejection(promise).member("message"), message.clone()]),
+            (Some(message), _) => {
+                return assert.member("include").call([rejection(promise).member("message"), message.clone()]);
+            }
             (None, Some(_)) => ("instanceOf", rejection(promise)),
             (None, None) => ("isNotNull", rejection(promise)),
         },
         (Check::Throws { class, message }, _) => {
             let test = |message: &Expr| match is_chai {
                 true => message.clone(),
-                false if scene.is_typescript() => code("(error: Error) => error.message.includes(§)", [message.clone()]),
+                false if scene.is_typescript() => {
+                    code("(error: Error) => error.message.includes(§)", [message.clone()])
+                }
                 false => code("(error) => error.message.includes(§)", [message.clone()]),
             };
             expected = message.as_ref().map(test).or(class.clone()).into_iter().collect();

@@ -63,8 +63,12 @@ fn routed(scene: &Scene, needs: &Needs, import: &Import) -> Import {
         let (sources, file) = (scene.sources, needs.file_of(&import.name)?);
         sources.workspace.file(file).filter(|file| file.role == Role::Source)?;
         let specifier = match scene.style.route.as_ref()? {
-            Route::Alias { prefix, folder } => format!("{prefix}/{}", specifier_of(scene, file.strip_prefix(folder).ok()?)),
-            Route::Entry(entry) if matches!(import.item, Item::Named(_)) => link::import(scene, "", entry, &import.item).specifier,
+            Route::Alias { prefix, folder } => {
+                format!("{prefix}/{}", specifier_of(scene, file.strip_prefix(folder).ok()?))
+            }
+            Route::Entry(entry) if matches!(import.item, Item::Named(_)) => {
+                link::import(scene, "", entry, &import.item).specifier
+            }
             _ => return None,
         };
         let found = sources.resolve(&scene.test_file, &specifier).file?;

@@ -45,7 +45,8 @@ pub fn file(scene: &Scene, header: &str, tests: &[Test]) -> File {
     let used =
         words.into_iter().zip([&hooks.before, &hooks.after]).filter(|(_, steps)| !steps.is_empty()).collect_vec();
     let is_flat = style.group_word.as_deref() == Some("");
-    let names = [(!is_flat).then_some(group_word), Some(test_word), steps.iter().any(Step::is_assertion).then_some("expect")];
+    let names =
+        [(!is_flat).then_some(group_word), Some(test_word), steps.iter().any(Step::is_assertion).then_some("expect")];
     import_runner(scene, &mut needs, names.into_iter().flatten().chain(used.iter().map(|(word, _)| *word)));
     if assertion::library(scene) == Assertions::ChaiShould {
         let should = named("chai", "should");
@@ -83,7 +84,8 @@ impl Layout<'_> {
     /// Each test comes with the titles of its groups, of which the first `depth` are already open.
     fn nest(&mut self, tests: &[(Vec<String>, &Test)], depth: usize) -> String {
         let mut parts = Vec::new();
-        for run in tests.chunk_by(|left, right| left.0.get(depth).is_some() && left.0.get(depth) == right.0.get(depth)) {
+        for run in tests.chunk_by(|left, right| left.0.get(depth).is_some() && left.0.get(depth) == right.0.get(depth))
+        {
             let (groups, test) = &run[0];
             if let Some(title) = groups.get(depth) {
                 let body = self.nest(run, depth + 1);

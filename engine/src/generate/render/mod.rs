@@ -120,7 +120,15 @@ pub fn printer(scene: &Scene, depth: usize) -> Printer {
     let width = if scene.is_python() { 88 } else { 100 } - depth * indent.len().clamp(2, 8);
     let (quote, semicolons) = (style.quote.unwrap_or(plain.quote), style.semicolons.unwrap_or(true));
     let is_es5 = style.uses_var == Some(true) && !scene.is_typescript();
-    Printer { types: scene.is_typescript() || scene.is_annotated(), quote, semicolons, is_es5, indent, width, ..plain.clone() }
+    Printer {
+        types: scene.is_typescript() || scene.is_annotated(),
+        quote,
+        semicolons,
+        is_es5,
+        indent,
+        width,
+        ..plain.clone()
+    }
 }
 
 fn indented(text: &str, indent: &str) -> String {

@@ -43,8 +43,14 @@ fn is_plain(syntax: &Syntax, class: Node) -> bool {
 fn phrased(syntax: &Syntax, node: Node) -> Option<Edit> {
     let text = |node: Node| syntax.text_of(node);
     let args_of = |call: Node<'_>, callee: &str| {
-        let list = field(call, "arguments").filter(|_| field(call, "function").is_some_and(|own| text(own) == callee))?;
-        Some(children(list).into_iter().map(|arg| text(field(arg, "value").filter(|_| arg.kind() == "keyword_argument").unwrap_or(arg))).collect_vec())
+        let list =
+            field(call, "arguments").filter(|_| field(call, "function").is_some_and(|own| text(own) == callee))?;
+        Some(
+            children(list)
+                .into_iter()
+                .map(|arg| text(field(arg, "value").filter(|_| arg.kind() == "keyword_argument").unwrap_or(arg)))
+                .collect_vec(),
+        )
     };
     let (method, args) = match args_of(node, "pytest.raises") {
         Some(args) => (if args.len() > 1 { "RaisesRegex" } else { "Raises" }, args),

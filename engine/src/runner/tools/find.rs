@@ -60,7 +60,8 @@ fn javascript(above: &Above) -> Vec<Wanted> {
     let has_config = !prettier.is_empty();
     let depends = || in_manifest(&|manifest| node::declared(manifest).contains("prettier"));
     let eslint = [named(&["eslint.config."]), named(&[".eslintrc"]), in_manifest(&|it| it["eslintConfig"].is_object())];
-    let is_tsconfig = |name: &str| name.starts_with("tsconfig.") && name.ends_with(".json") && is_typescript(above.file);
+    let is_tsconfig =
+        |name: &str| name.starts_with("tsconfig.") && name.ends_with(".json") && is_typescript(above.file);
     vec![
         (ToolKind::Prettier, if has_config { prettier } else { depends() }, !has_config),
         (ToolKind::Biome, named(&["biome.json"]), false),

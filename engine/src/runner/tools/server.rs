@@ -31,7 +31,8 @@ impl Server {
         let launch = Launch::new(replica)?;
         let channel = Channel::create(&launch.channel)?;
         let paths = std::iter::once(test_file).chain(setup.configs.iter().map(AsRef::as_ref));
-        let mut args = vec![replica.runtime.join("tools.cjs").into(), setup.kind.name().into(), setup.entry.to_string()];
+        let mut args =
+            vec![replica.runtime.join("tools.cjs").into(), setup.kind.name().into(), setup.entry.to_string()];
         args.extend(paths.map(|path| replica.root.join(path).into_string()));
         let process = launch.spawn_tool(&replica.project.toolchain.interpreter, args, &setup.folder)?;
         Ok(Self { process, channel, launch, asked: 0 })

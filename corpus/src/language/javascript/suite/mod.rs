@@ -64,12 +64,15 @@ fn style(root: &Group, mut style: Style) -> Style {
     };
     let is_entry = |name: &str| ["expect", "assert", "chai"].contains(&name);
     let declares_entry = root.statements.iter().filter_map(Statement::declared_name).any(is_entry);
-    style.imports_assertions = style.assertions.map(|_| declares_entry || imports().any(|import| is_entry(&import.name)));
+    style.imports_assertions =
+        style.assertions.map(|_| declares_entry || imports().any(|import| is_entry(&import.name)));
     if let Some(word) = &style.test_word {
         style.imports_runner = Some(imports().any(|import| import.name == *word));
     }
     let is_from_node = |import: &Import| import.module.specifier.trim_start_matches("node:").starts_with("assert");
-    if let Some(import) = imports().find(|it| is_from_node(it)).filter(|_| style.assertions == Some(Assertions::ChaiAssert)) {
+    if let Some(import) =
+        imports().find(|it| is_from_node(it)).filter(|_| style.assertions == Some(Assertions::ChaiAssert))
+    {
         style.assertions = Some(Assertions::NodeAssert);
         style.assert_module = Some(import.module.specifier.clone());
     }
