@@ -258,6 +258,10 @@ impl Expr {
         if let Self::Var(name) = self { Some(name) } else { None }
     }
 
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
     /// The text of what [`Expr::verbatim`] made.
     pub fn as_verbatim(&self) -> Option<&str> {
         match self {

@@ -26,7 +26,6 @@ const { Watch } = require('./watch.cjs');
  * @property {boolean} full
  * @property {number} mutant
  * @property {boolean} isTraced
- * @property {boolean} reusesModules
  * @property {boolean} waits The engine takes its effects before the next one starts.
  *
  * @typedef {{ fuel: number, clockShift: number, seeded: boolean }} Settings

@@ -65,10 +65,10 @@ class Probe {
       process.removeAllListeners(event).on(event, (error) => this.evaluator.uncaught(error));
     }
     if (!this.isReady) await this.importSubject();
-    /** @type {Program[] | null} */
-    const programs = await this.channel.receive();
-    if (programs === null) process.kill(process.pid, 'SIGKILL');
-    else await this.runBatch(programs);
+    /** @type {{ programs: Program[], resumes: boolean } | null} */
+    const request = await this.channel.receive();
+    if (request === null) process.kill(process.pid, 'SIGKILL');
+    else await this.runBatch(request.programs, request.resumes);
   }
 
   /** For the hook after the test: a set-up hook that fails would keep the test from ever running. @param {any} error */
@@ -146,10 +146,10 @@ class Probe {
     return scope;
   }
 
-  /** @param {Program[]} programs */
-  async runBatch(programs) {
+  /** @param {Program[]} programs @param {boolean} resumes It takes over the modules of the last batch. */
+  async runBatch(programs, resumes) {
     const { channel, evaluator } = this;
-    if (!this.isFresh && !programs[0].reusesModules) this.reset();
+    if (!this.isFresh && !resumes) this.reset();
     this.isFresh = false;
     evaluator.watch.begin();
     evaluator.timers.begin(false);

@@ -26,6 +26,8 @@ const LOOKUPS = [
 const RANDOM = ['getRandomValues', 'randomBytes', 'randomFill', 'randomFillSync', 'randomInt', 'randomUUID'];
 const PRINTERS = ['debug', 'dir', 'error', 'group', 'info', 'log', 'table', 'trace', 'warn'];
 const MAX_PATHS = 32;
+/** A program that reads the clock more often is waiting for it. */
+const MAX_CLOCK_READS = 5000;
 // Finding the caller costs microseconds, and a library may ask for the same thing thousands of times.
 const MAX_CALLER_CHECKS = 12;
 
@@ -50,6 +52,7 @@ class Trace {
   paths = new Map();
   /** @type {string | null} */
   stopped = null;
+  clockReads = 0;
   /** @type {Map<string, number>} */
   checks = new Map();
   /** What puts things back, oldest first. @type {(() => void)[]} */
@@ -104,6 +107,11 @@ class Watch {
     this.trace?.note(this.trace.touched, name, calledForOwnCode);
   }
 
+  readClock() {
+    this.touch('clock');
+    if (this.trace && ++this.trace.clockReads > MAX_CLOCK_READS) this.stop('it waited for too long');
+  }
+
   /** @param {string} reason @returns {never} */
   stop(reason) {
     if (this.trace) this.trace.stopped ??= reason;
@@ -137,13 +145,13 @@ class Watch {
   /** @param {any} global @param {number} shift In milliseconds. */
   watchClock(global, shift) {
     const RealDate = global.Date;
-    wrap(RealDate, 'now', (call) => (this.touch('clock'), call() + shift + this.skipped));
+    wrap(RealDate, 'now', (call) => (this.readClock(), call() + shift + this.skipped));
     global.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
       construct: (_, args, subclass) =>
         Reflect.construct(RealDate, args.length > 0 ? args : [RealDate.now()], subclass),
       apply: () => new RealDate(RealDate.now()).toString(),
     });
-    const touch = (/** @type {() => unknown} */ call) => (this.touch('clock'), call());
+    const touch = (/** @type {() => unknown} */ call) => (this.readClock(), call());
     wrap(global.performance, 'now', (call) => Number(touch(call)) + this.skipped);
     wrap(global.process.hrtime, 'bigint', touch);
     wrap(global.process, 'hrtime', touch);

@@ -36,3 +36,7 @@ class Channel:
                 return None
             line = (line + chunk).lstrip()
         return json.loads(line)
+
+    def receive_resuming(self) -> Any:
+        """The next batch, if it takes over the modules of the last. Any other is left for the parent to read."""
+        return self.receive() if read(self.requests, 1) == b"\t" else None

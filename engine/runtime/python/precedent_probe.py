@@ -1,4 +1,4 @@
-"""A pytest plugin that serves the engine's batches, each in a fork of the process that imported the subject."""
+"""A pytest plugin that serves the engine's batches in forks of the process that imported the subject."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from typing import Any, Callable
 
 import precedent_counters as counters
 import pytest
-from precedent_channel import Channel, read, write
+from precedent_channel import Channel, dumps, read, write
 from precedent_encode import UNREAD, attempt
 from precedent_evaluate import BLOCKED_EXIT_CODE, Json, bind, describe_error, evaluate
 from precedent_machine import disguise
@@ -50,7 +50,9 @@ class Probe:
         self.items: dict[tuple[str, ...], Any] = {}
         self.body: Callable[[Json], None] = lambda _: None
         self.failure: str | None = None
-        self.preloaded: set[str] = set()
+        self.loaded: set[tuple[str, str | None]] = set()
+        self.temporary = folder
+        self.shared: set[Path] = set()
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         if isinstance(item, pytest.Function):
@@ -71,14 +73,16 @@ class Probe:
         failure = self.in_test(("tmp_path_factory",), lambda given: factories.append(given["tmp_path_factory"]))
         if failure:
             self.channel.send({"say": "broken", "error": failure}, wait=True)
-        temporary = factories[0].getbasetemp()
-        shared = set(temporary.iterdir())
+        self.temporary = factories[0].getbasetemp()
+        self.shared = set(self.temporary.iterdir())
         self.channel.send({"say": "result", **report}, wait=True)
-        while (programs := self.channel.receive()) is not None:
-            self.fork(programs)
-            for left in set(temporary.iterdir()) - shared:
-                attempt(os.unlink if left.is_symlink() else shutil.rmtree, left)
+        while (batch := self.channel.receive()) is not None:
+            self.fork(batch)
         os._exit(0)
+
+    def clear_temporary(self) -> None:
+        for left in set(self.temporary.iterdir()) - self.shared:
+            attempt(os.unlink if left.is_symlink() else shutil.rmtree, left)
 
     def import_subject(self) -> Json:
         specifier = self.settings["subject"]["specifier"]
@@ -116,44 +120,57 @@ class Probe:
         item._report_sections.clear()
         return self.failure
 
-    def fork(self, programs: list[Json]) -> None:
+    def fork(self, batch: Json) -> None:
         # The collector would otherwise touch, and so copy, every page of the fork.
         gc.freeze()
-        finished, finish = os.pipe()
+        heard, tell = os.pipe()
         child = os.fork()
         if child == 0:
             try:
                 with contextlib.suppress(ValueError, OSError):
                     resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-                self.run_batch(programs)
-                write(finish, b".")
+                self.serve(batch, tell)
             finally:
                 os._exit(0)
-        os.close(finish)
-        os.set_blocking(finished, False)
+        os.close(tell)
+        os.set_blocking(heard, False)
         status = os.waitpid(child, 0)[1]
-        has_finished = attempt(read, finished, 1) == b"."
-        os.close(finished)
-        self.channel.send({"say": "done", "stopped": None if has_finished else cause_of_death(status)})
-        if has_finished:
-            # They are now known not to hang, and later forks need not import them again.
-            self.import_all(programs, announce=False)
-            self.preloaded.update(wanted["specifier"] for program in programs for wanted in program["imports"])
+        told = attempt(read, heard, 1 << 16)
+        os.close(heard)
+        lines = [None] if told is UNREAD or not told else [json.loads(line) for line in told.splitlines()]
+        if lines[-1] is None:
+            self.clear_temporary()
+            self.channel.send({"say": "done", "stopped": cause_of_death(status)})
+        # These are now known not to hang, and later forks need not import them again.
+        self.import_all([wanted for line in lines for wanted in line or ()], announce=False)
 
-    def import_all(self, programs: list[Json], announce: bool) -> None:
-        for wanted in {str(wanted): wanted for program in programs for wanted in program["imports"]}.values():
-            if announce and wanted["specifier"] not in self.preloaded:
+    def serve(self, batch: Json | None, tell: int) -> None:
+        """In a fork. Tells its parent `null` before each batch, and afterwards what the batch was first to import."""
+        while batch is not None:
+            programs = batch["programs"]
+            write(tell, b"null\n")
+            imported = self.import_all([wanted for program in programs for wanted in program["imports"]], announce=True)
+            is_sound = self.run_batch(programs)
+            self.clear_temporary()
+            write(tell, f"{dumps(imported)}\n".encode())
+            self.channel.send({"say": "done", "stopped": None})
+            batch = self.channel.receive_resuming() if is_sound else None
+
+    def import_all(self, imports: list[Json], announce: bool) -> list[Json]:
+        """Gives those that were new."""
+        new = {key: wanted for wanted in imports if (key := (wanted["specifier"], wanted["member"])) not in self.loaded}
+        for key, wanted in new.items():
+            if announce:
                 self.channel.send({"say": "loading", "specifier": wanted["specifier"]}, wait=True)
             attempt(bind, wanted)
+            self.loaded.add(key)
+        return list(new.values())
 
-    def run_batch(self, programs: list[Json]) -> None:
+    def run_batch(self, programs: list[Json]) -> bool:
         """Stops early after a program that leaves a thread running or breaks a fixture. The engine sends the rest."""
-        self.import_all(programs, announce=True)
         self.channel.send({"say": "started"}, wait=True)
-        for fixtures, group in itertools.groupby(programs, lambda program: tuple(program["fixtures"])):
-            run = list(group)
-            if not (all(map(self.run_alone, run)) if fixtures else self.run_together(run)):
-                return
+        groups = itertools.groupby(programs, lambda program: bool(program["fixtures"]))
+        return all(all(map(self.run_alone, run)) if alone else self.run_together(list(run)) for alone, run in groups)
 
     def evaluate(self, program: Json, fixtures: Json) -> Json:
         scope = {"__name__": self.anchor.module.__name__, "__file__": self.anchor.module.__file__, **fixtures}

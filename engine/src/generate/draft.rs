@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use precedent_corpus::case::{Check, Expr, Piece, Recipe, Step};
+use precedent_corpus::case::{Check, Expr, Piece, Recipe, Step, ValueKind};
 
 use super::scene::is_identifier;
 
@@ -19,6 +19,8 @@ pub struct Draft {
     /// How many of its values are guesses, which a reader may find odd.
     pub strain: u32,
     pub typing: Typing,
+    /// The steps of the team's test that it was varied from.
+    pub model: Option<Arc<[Step]>>,
 }
 
 #[derive(Debug, Clone)]
@@ -66,6 +68,22 @@ impl Draft {
 
     pub fn value_of(&self, variable: &str) -> Option<&Expr> {
         value_of(&self.steps, variable)
+    }
+
+    /// The variables that hold objects in the chosen steps, and in all steps that share an object with these.
+    pub fn objects_linked_to(&self, is_chosen: impl Fn(usize, &Step) -> bool) -> BTreeSet<&str> {
+        let is_object = |name: &&str| self.value_of(name).is_some_and(|value| value.kind() > ValueKind::Text);
+        let objects: Vec<BTreeSet<_>> = self
+            .steps
+            .iter()
+            .map(|step| step.variables().into_iter().chain(step.bound_name()).filter(is_object).collect())
+            .collect();
+        let chosen = objects.iter().zip(&self.steps).enumerate().filter(|(at, (_, step))| is_chosen(*at, step));
+        let mut linked: BTreeSet<_> = chosen.flat_map(|(_, (own, _))| own).copied().collect();
+        while let Some(more) = objects.iter().find(|own| !own.is_disjoint(&linked) && !own.is_subset(&linked)) {
+            linked.extend(more);
+        }
+        linked
     }
 
     /// A copy that is about to be changed.

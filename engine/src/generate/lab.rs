@@ -13,26 +13,46 @@ use super::scene::Scene;
 use crate::Result;
 use crate::runner::{Observation, Outcome, Probe, Program};
 
-/// Programs that share one import of the module, where nothing asks for fewer.
-pub const BATCH: usize = 100;
-
-/// A share of fewer programs is not worth a fresh import.
-const MIN_SHARE: usize = 12;
-
-const WORN_OUT: usize = usize::MAX / 2;
+/// Programs that may share one import of the module.
+pub const BATCH: usize = 300;
 
 pub struct Lab {
-    /// They are alike, and take the batches in turn.
-    probes: Vec<Probe>,
+    /// They are alike, and share the work.
+    benches: Vec<Bench>,
     deadline: Instant,
-    /// The programs that have run since the modules were imported.
-    wear: usize,
     pub programs: usize,
+}
+
+struct Bench {
+    probe: Probe,
+    /// What its modules have been through since their import. `None` where that is not fit for other programs.
+    wear: Option<Wear>,
+}
+
+#[derive(Clone, Copy)]
+struct Wear {
+    programs: usize,
+    /// A mutant may have left a wrong value in a cache.
+    has_mutants: bool,
+}
+
+impl Bench {
+    fn resume(&mut self, batch: &[&Program]) -> Result<Vec<Observation>> {
+        let has_mutants = batch.iter().any(|program| program.mutant.is_some());
+        let wear = self.wear.filter(|wear| wear.programs + batch.len() <= BATCH && wear.has_mutants <= has_mutants);
+        self.wear = Some(Wear { programs: wear.map_or(0, |wear| wear.programs) + batch.len(), has_mutants });
+        self.probe.run_batch(batch, wear.is_some())
+    }
+
+    fn run_fresh(&mut self, batch: &[&Program]) -> Result<Vec<Observation>> {
+        self.wear = None;
+        self.probe.run_batch(batch, false)
+    }
 }
 
 impl Lab {
     pub fn new(probes: Vec<Probe>, deadline: Instant) -> Self {
-        Self { probes, deadline, wear: 0, programs: 0 }
+        Self { benches: probes.into_iter().map(|probe| Bench { probe, wear: None }).collect(), deadline, programs: 0 }
     }
 
     /// The budget has struck, so only the work that a sound file needs may go on.
@@ -41,54 +61,67 @@ impl Lab {
     }
 
     pub fn ready(&mut self) -> Result<Observation> {
-        self.probes[0].ready()
+        self.benches[0].probe.ready()
     }
 
     pub fn width(&self) -> usize {
-        self.probes.len()
+        self.benches.len()
     }
 
+    /// On modules that other programs may have used. They are dealt out in turn, since slow ones come in runs.
     pub fn run(&mut self, programs: &[Program]) -> Result<Vec<Observation>> {
-        let reuses_modules = self.wear + programs.len() <= BATCH * self.width();
-        let wear = programs.len() + if reuses_modules { self.wear } else { 0 };
-        let programs = programs.iter().map(|program| Program { reuses_modules, ..program.clone() }).collect_vec();
-        let batches = programs.len().div_ceil(BATCH).next_multiple_of(self.width()).max(1);
-        let seen = self.run_slices(&programs.chunks(programs.len().div_ceil(batches).max(MIN_SHARE)).collect_vec());
-        // A probe that had no share may still hold what a mutant left.
-        self.wear = if reuses_modules || programs.len() > MIN_SHARE * (self.width() - 1) { wear } else { WORN_OUT };
-        seen
+        let (count, width) = (programs.len(), self.width());
+        let mut batches = vec![Vec::new(); count.div_ceil(BATCH * width) * width];
+        let place = |at: usize| at / (BATCH * width) * width + at % width;
+        programs.iter().enumerate().for_each(|(at, program)| batches[place(at)].push(program));
+        let mut seen = self.share(&batches, Bench::resume)?.into_iter().map(Vec::into_iter).collect_vec();
+        Ok((0..count).filter_map(|at| seen[place(at)].next()).collect())
+    }
+
+    /// Each batch in one piece, on modules that other programs may have used.
+    pub fn resume_batches(&mut self, batches: &[Vec<Program>]) -> Result<Vec<Vec<Observation>>> {
+        self.share(&borrowed(batches), Bench::resume)
+    }
+
+    /// Each batch on freshly imported modules.
+    pub fn run_batches(&mut self, batches: &[Vec<Program>]) -> Result<Vec<Vec<Observation>>> {
+        self.share(&borrowed(batches), Bench::run_fresh)
     }
 
     /// Each program on freshly imported modules.
     pub fn run_alone(&mut self, programs: &[Program]) -> Result<Vec<Observation>> {
-        self.run_slices(&programs.chunks(1).collect_vec())
+        Ok(self.share(&programs.iter().map(|program| vec![program]).collect_vec(), Bench::run_fresh)?.concat())
     }
 
-    pub fn run_batches(&mut self, batches: &[Vec<Program>]) -> Result<Vec<Vec<Observation>>> {
-        let mut seen = self.run_slices(&batches.iter().map(Vec::as_slice).collect_vec())?.into_iter();
-        Ok(batches.iter().map(|batch| seen.by_ref().take(batch.len()).collect()).collect())
+    /// The next programs get fresh modules.
+    pub fn refresh(&mut self) {
+        self.benches.iter_mut().for_each(|bench| bench.wear = None);
     }
 
-    fn run_slices(&mut self, batches: &[&[Program]]) -> Result<Vec<Observation>> {
-        let batches = batches.iter().copied().filter(|batch| !batch.is_empty()).collect_vec();
-        self.programs += batches.iter().map(|batch| batch.len()).sum::<usize>();
-        self.wear = WORN_OUT;
+    fn share(
+        &mut self,
+        batches: &[Vec<&Program>],
+        run: fn(&mut Bench, &[&Program]) -> Result<Vec<Observation>>,
+    ) -> Result<Vec<Vec<Observation>>> {
+        self.programs += batches.iter().map(Vec::len).sum::<usize>();
         let width = self.width();
-        let shares: Vec<Result<_>> = std::thread::scope(|scope| {
-            let threads = self.probes.iter_mut().enumerate().take(batches.len()).map(|(first, probe)| {
-                let share = batches.iter().copied().skip(first).step_by(width).collect_vec();
-                scope.spawn(move || probe.run(&share))
+        let shares: Vec<Result<Vec<_>>> = std::thread::scope(|scope| {
+            let threads = self.benches.iter_mut().enumerate().take(batches.len()).map(|(first, bench)| {
+                let share = batches.iter().skip(first).step_by(width);
+                scope.spawn(move || {
+                    share.map(|batch| if batch.is_empty() { Ok(Vec::new()) } else { run(bench, batch) }).collect()
+                })
             });
             let finish = |thread: ScopedJoinHandle<_>| thread.join().unwrap_or_else(|panic| resume_unwind(panic));
             threads.collect_vec().into_iter().map(finish).collect()
         });
         let mut shares: Vec<_> = shares.into_iter().map_ok(Vec::into_iter).try_collect()?;
-        let mut seen = Vec::new();
-        for (at, batch) in batches.iter().enumerate() {
-            seen.extend(shares[at % width].by_ref().take(batch.len()));
-        }
-        Ok(seen)
+        Ok((0..batches.len()).filter_map(|at| shares[at % width].next()).collect())
     }
+}
+
+fn borrowed(batches: &[Vec<Program>]) -> Vec<Vec<&Program>> {
+    batches.iter().map(|batch| batch.iter().collect()).collect()
 }
 
 /// `None` where the names in the steps cannot all be had at once.

@@ -4,6 +4,7 @@ mod aim;
 mod draft;
 mod gate;
 mod goals;
+mod group;
 mod lab;
 mod link;
 mod module;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use precedent_corpus::case::{Expr, Float};
 
 use super::draft::Origin;
+use super::group::{Group, group};
 use super::observe::{Facts, Role, Trial, members};
 use super::propose::{Subject, slots};
 use super::scene::Scene;
@@ -29,13 +30,6 @@ pub struct Choice {
     pub duty: Vec<SiteId>,
     /// The function under which it stands, with its class and its line.
     pub group: Group,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Group {
-    pub line: u32,
-    pub class: Option<String>,
-    pub name: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -142,13 +136,18 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
 
 fn cost(trial: &Trial) -> u32 {
     let is_beside_the_point = !trial.says_much() || trial.error.as_ref().is_some_and(|error| error.is_injected);
-    OVERHEAD + trial.cost + if is_beside_the_point { 3 * OVERHEAD } else { 0 }
+    let cost = OVERHEAD + trial.cost + if is_beside_the_point { 3 * OVERHEAD } else { 0 };
+    if trial.is_polished { cost } else { 4 * cost }
 }
 
 /// A site counts in the set-up only if it is no action's, and the trial catches a fault in its function.
 fn goals(scene: &Scene, trial: &Trial, is_untested: bool, acted_on: &HashSet<SiteId>) -> Vec<Goal> {
-    let counts = |site: &&SiteId| {
-        matches!(scene.site(**site).kind, SiteKind::Entry | SiteKind::Raise | SiteKind::Branch { counted: true, .. })
+    // Merely calling a function is no reason for a test that no fault was seen to fail.
+    let is_telling = trial.says_much() || !trial.kills.is_empty();
+    let counts = |site: &&SiteId| match scene.site(**site).kind {
+        SiteKind::Raise | SiteKind::Branch { counted: true, .. } => true,
+        SiteKind::Entry => is_telling,
+        _ => false,
     };
     let home = |site: SiteId| scene.function_at(scene.site(site).line).map(|(_, function)| &function.lines);
     let is_guarded = |site: SiteId| trial.kills.keys().any(|&mutant| home(mutant) == home(site));
@@ -162,7 +161,7 @@ fn goals(scene: &Scene, trial: &Trial, is_untested: bool, acted_on: &HashSet<Sit
         .filter(|&site| scene.goals.is_open(site))
         .map(Goal::Site);
     let unrun = trial.action_sites.iter().filter(|&&site| scene.goals.is_unrun(site));
-    let subject = trial.draft.subject.filter(|_| is_untested && !trial.action_sites.is_empty());
+    let subject = trial.draft.subject.filter(|_| is_untested && is_telling && !trial.action_sites.is_empty());
     sites
         .chain(unrun.map(|&site| Goal::Line(scene.site(site).line)).unique())
         .chain(subject.map(Goal::Subject))
@@ -239,45 +238,5 @@ fn kind(scene: &Scene, trial: &Trial) -> CaseKind {
         }
         () if trial.action_sites.iter().any(is_on_boundary) => CaseKind::Boundary,
         () => CaseKind::HappyPath,
-    }
-}
-
-/// Its subject or, for a trial that comes in through other code, the function in which it does the most.
-fn group(scene: &Scene, subjects: &[Subject], trial: &Trial, duty: &[SiteId]) -> Group {
-    let own = trial.draft.subject.map(|subject| *subjects[subject].function.lines.start());
-    let starts = duty
-        .iter()
-        .filter_map(|&site| scene.function_at(scene.site(site).line))
-        .map(|(_, function)| (function.is_public, *function.lines.start()));
-    let busiest = || {
-        starts
-            .sorted()
-            .dedup_with_count()
-            .max_by_key(|(count, (is_public, _))| (*is_public, *count))
-            .map(|(_, (_, line))| line)
-    };
-    let line = own.or_else(busiest).unwrap_or(0);
-    // A closure that the subject returned, or a method that its class inherits.
-    let member = trial.draft.steps.last().and_then(|action| match action.exprs()[0].unawaited() {
-        Expr::Call(callee, _) => match &**callee {
-            Expr::Member(object, name) if object.as_var().is_some() => Some(name),
-            _ => None,
-        },
-        _ => None,
-    });
-    match (trial.draft.subject.map(|subject| &subjects[subject]), scene.function_at(line)) {
-        (Some(subject), _) if member.is_some_and(|name| *name != subject.function.name) => {
-            let class = subject.class.as_ref().map_or_else(|| subject.name(), |class| class.name.clone());
-            let line = subject.class.as_ref().map_or(line, |class| *class.lines.end());
-            Group { line, class: Some(class), name: member.cloned().unwrap_or_default() }
-        }
-        (Some(subject), _) if subject.class.is_none() => Group { line, class: None, name: subject.name() },
-        (Some(subject), _) => Group {
-            line,
-            class: subject.class.as_ref().map(|class| class.name.clone()),
-            name: subject.function.name.clone(),
-        },
-        (None, Some((class, function))) => Group { line, class: class.map(String::from), name: function.name.clone() },
-        (None, None) => Group { line, class: None, name: super::scene::module_name(&scene.module.path).into() },
     }
 }

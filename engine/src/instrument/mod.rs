@@ -41,6 +41,13 @@ pub struct Site {
     pub at_import: bool,
 }
 
+impl Site {
+    /// Whether a coverage tool would count it, as a function or a branch.
+    pub fn is_counted(&self) -> bool {
+        matches!(self.kind, SiteKind::Entry | SiteKind::Branch { counted: true, .. })
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SiteKind {
     /// The module's first statement: the canary which proves that the runner loaded the copy.

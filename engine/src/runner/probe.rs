@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
 use camino::Utf8Path;
+use itertools::Itertools;
 use precedent_corpus::workspace::Framework;
 
 use super::patience::Hangs;
@@ -75,28 +76,28 @@ impl Probe {
     /// `Outcome::Stopped`, and the rest still run. Once a few calls of one function have done that, or one run of a
     /// mutant, new programs like them are `Stopped` without being run.
     pub fn run(&mut self, batches: &[&[Program]]) -> Result<Vec<Observation>> {
+        batches.iter().map(|batch| self.run_batch(&batch.iter().collect_vec(), false)).flatten_ok().collect()
+    }
+
+    /// As `run` for one batch. If it `resumes`, it takes over the modules of the last, which saves importing them.
+    pub fn run_batch(&mut self, batch: &[&Program], mut resumes: bool) -> Result<Vec<Observation>> {
         self.ready()?;
-        let mut observations = Vec::new();
-        for batch in batches {
-            let mut answers: Vec<Option<Observation>> = vec![None; batch.len()];
-            loop {
-                for (answer, program) in answers.iter_mut().zip(*batch).filter(|(answer, _)| answer.is_none()) {
-                    *answer = self.refusal(program).map(|outcome| Observation { outcome, ..Observation::default() });
-                }
-                let (open, programs): (Vec<_>, Vec<_>) =
-                    answers.iter_mut().zip(*batch).filter(|(answer, _)| answer.is_none()).unzip();
-                if programs.is_empty() {
-                    break;
-                }
-                for ((answer, program), observation) in open.into_iter().zip(&programs).zip(self.advance(&programs)?) {
-                    let is_spoilt =
-                        program.imports.iter().any(|import| self.unloadable.contains_key(&import.specifier));
-                    *answer = Some(observation).filter(|_| !is_spoilt);
-                }
+        let mut answers: Vec<Option<Observation>> = vec![None; batch.len()];
+        loop {
+            for (answer, program) in answers.iter_mut().zip(batch).filter(|(answer, _)| answer.is_none()) {
+                *answer = self.refusal(program).map(|outcome| Observation { outcome, ..Observation::default() });
             }
-            observations.extend(answers.into_iter().flatten());
+            let (open, programs): (Vec<_>, Vec<_>) =
+                answers.iter_mut().zip(batch.iter().copied()).filter(|(answer, _)| answer.is_none()).unzip();
+            if programs.is_empty() {
+                return Ok(answers.into_iter().flatten().collect());
+            }
+            let seen = self.advance(&programs, std::mem::take(&mut resumes))?;
+            for ((answer, program), observation) in open.into_iter().zip(&programs).zip(seen) {
+                let is_spoilt = program.imports.iter().any(|import| self.unloadable.contains_key(&import.specifier));
+                *answer = Some(observation).filter(|_| !is_spoilt);
+            }
         }
-        Ok(observations)
     }
 
     /// The outcome of a program that is not worth sending.
@@ -111,7 +112,7 @@ impl Probe {
     }
 
     /// Observes some of the first programs, or learns of a module that they cannot import.
-    fn advance(&mut self, programs: &[&Program]) -> Result<Vec<Observation>> {
+    fn advance(&mut self, programs: &[&Program], resumes: bool) -> Result<Vec<Observation>> {
         let mut session = match self.session.take() {
             Some(session) => session,
             None => {
@@ -120,7 +121,7 @@ impl Probe {
                 session
             }
         };
-        let progress = session.run(programs)?;
+        let progress = session.run(programs, resumes)?;
         self.unloadable.extend(progress.unloadable);
         let forks = self.plan.replica.project.framework == Framework::Pytest;
         for (index, (program, Observation { outcome, .. })) in programs.iter().zip(&progress.observations).enumerate() {

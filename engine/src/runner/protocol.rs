@@ -27,8 +27,6 @@ pub struct Program {
     pub mutant: Option<SiteId>,
     /// Report what the instrumented code compared, was called with, and asked of the objects that `asking` wraps.
     pub is_traced: bool,
-    /// As the first of a batch, it may take over the modules of the last, where importing them again is slow.
-    pub reuses_modules: bool,
 }
 
 /// The function by which a traced program wraps an object: it takes a number and the object.

@@ -80,7 +80,7 @@ impl Session {
         let settings = json!({
             "subject": wire::import(subject),
             "fuel": FUEL,
-        "importFuel": IMPORT_FUEL,
+            "importFuel": IMPORT_FUEL,
             "clockShift": surroundings.clock_shift(),
             "seeded": surroundings.variant == 0,
         });
@@ -125,10 +125,10 @@ impl Session {
 
     /// Runs the first programs of a batch: all of them, unless one ends the process or spoils it. The first batch in
     /// which there is an effect gives nothing, and must be sent again.
-    pub fn run(&mut self, programs: &[&Program]) -> Result<Progress> {
+    pub fn run(&mut self, programs: &[&Program], resumes: bool) -> Result<Progress> {
         let is_wary = self.plan.is_wary.load(Ordering::Relaxed);
         let mut strays = Vec::new();
-        let progress = self.run_batch(programs, is_wary, &mut strays)?;
+        let progress = self.run_batch(programs, &wire::batch(programs, is_wary, resumes), &mut strays)?;
         if is_wary {
             return Ok(progress);
         }
@@ -142,9 +142,9 @@ impl Session {
     }
 
     /// `strays` takes the effects that came to light between two programs.
-    fn run_batch(&mut self, programs: &[&Program], waits: bool, strays: &mut Vec<Effect>) -> Result<Progress> {
+    fn run_batch(&mut self, programs: &[&Program], request: &[u8], strays: &mut Vec<Effect>) -> Result<Progress> {
         self.release()?;
-        self.channel.send(&wire::batch(programs, waits))?;
+        self.channel.send(request)?;
         let (mut progress, mut stage, mut loading) = (Progress::default(), Stage::Import, None);
         let reason = loop {
             let next = programs.get(progress.observations.len()).copied();

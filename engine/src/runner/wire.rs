@@ -25,8 +25,9 @@ pub(super) fn import(import: &Import) -> Json {
     json!({ "name": import.name, "specifier": import.specifier, "member": member, "required": import.required })
 }
 
-/// With `waits`, the probe pauses after each program.
-pub(super) fn batch(programs: &[&Program], waits: bool) -> Vec<u8> {
+/// With `waits`, the probe pauses after each program. A batch that `resumes` on the modules of the last begins with a tab,
+/// so that a fork can decline any other after one byte, and leave the rest to its parent.
+pub(super) fn batch(programs: &[&Program], waits: bool, resumes: bool) -> Vec<u8> {
     let describe = |program: &&Program| {
         json!({
             "imports": program.imports.iter().map(import).collect_vec(),
@@ -38,11 +39,11 @@ pub(super) fn batch(programs: &[&Program], waits: bool) -> Vec<u8> {
             "full": program.detail == Detail::Full,
             "mutant": program.mutant.map_or(-1, i64::from),
             "isTraced": program.is_traced,
-        "waits": waits,
-            "reusesModules": program.reuses_modules,
+            "waits": waits,
         })
     };
-    format!("{}\n", programs.iter().map(describe).collect::<Json>()).into_bytes()
+    let batch = json!({ "programs": programs.iter().map(describe).collect::<Json>(), "resumes": resumes });
+    format!("{}{batch}\n", if resumes { '\t' } else { ' ' }).into_bytes()
 }
 
 #[derive(Deserialize)]

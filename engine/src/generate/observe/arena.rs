@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use itertools::Itertools;
 
 use super::vet::Vetting;
-use super::{Facts, Observer, Trial};
+use super::{Observer, Trial};
 use crate::Result;
 use crate::generate::lab::{BATCH, steps_left};
 use crate::generate::scene::Scene;
@@ -14,7 +14,9 @@ use crate::instrument::SiteId;
 use crate::runner::{Observation, Outcome, Program};
 
 /// Runs on fresh modules, for code that remembers earlier calls.
-const LONE_RUNS: usize = 250;
+const LONE_RUNS: usize = 200;
+/// Times that a mutant may spoil the modules before those that follow it in a bout are given up.
+const MAX_SPILLS: usize = 120;
 
 /// For each trial, the mutants that it is to meet.
 pub(super) type Bouts = BTreeMap<usize, Vec<SiteId>>;
@@ -37,6 +39,8 @@ pub struct Arena<'s, 'a> {
     pub(super) killed: HashSet<SiteId>,
     pub(super) vetting: Vetting,
     lone_runs: usize,
+    /// How often a mutant has spoilt the modules.
+    pub(super) spills: usize,
 }
 
 impl<'s, 'a> Arena<'s, 'a> {
@@ -53,6 +57,7 @@ impl<'s, 'a> Arena<'s, 'a> {
             killed: HashSet::new(),
             vetting: Vetting::default(),
             lone_runs: LONE_RUNS,
+            spills: 0,
         }
     }
 
@@ -77,44 +82,67 @@ impl<'s, 'a> Arena<'s, 'a> {
         Ok(indices.iter().map(|index| self.examined[index]).collect())
     }
 
-    /// Each trial's mutants are followed by a run with none. If that fails, a mutant left something behind, so the
-    /// trial's runs are repeated on fresh modules, and the rest of the batch begins anew.
+    /// Each trial's mutants are followed by a run with none. If that fails, the first mutant that failed is taken to
+    /// have left something behind. It is tried again alone, and what came after it begins anew on fresh modules.
     pub(super) fn run_bouts(&mut self, mut bouts: Bouts) -> Result<()> {
-        let scene = self.scene();
         bouts.iter_mut().for_each(|(at, mutants)| mutants.retain(|mutant| self.met.insert((*mutant, *at))));
         let mut bouts: VecDeque<_> = bouts.into_iter().filter(|(_, mutants)| !mutants.is_empty()).collect();
         let mut doubtful = Vec::new();
         while !bouts.is_empty() && !self.search.lab.is_late() {
             let width = self.search.lab.width();
-            let share = bouts.iter().map(|(_, mutants)| mutants.len() + 1).sum::<usize>().div_ceil(width).min(BATCH);
+            let share = bouts.iter().map(|(_, mutants)| mutants.len() + 1).sum::<usize>().div_ceil(width);
+            let share = share.min(if self.spills == 0 { BATCH } else { BATCH / 6 });
             let (cards, batches): (Vec<_>, Vec<_>) = (0..width).map(|_| self.next_batch(&mut bouts, share)).unzip();
-            for (card, observations) in cards.into_iter().zip(self.search.lab.run_batches(&batches)?) {
+            for (card, observations) in cards.into_iter().zip(self.search.lab.resume_batches(&batches)?) {
                 let (mut card, mut observations) = (card.into_iter(), observations.into_iter());
-                for (at, mutants, program) in card.by_ref() {
+                while let Some((at, mutants, program)) = card.next() {
                     let seen = observations.by_ref().take(mutants.len() + 1).collect_vec();
-                    let trial = &self.trials[at];
-                    let failing = |seen| trial.failing(scene, trial.all_facts(), &program, seen);
-                    // What fails in every run, with a mutant or without, depends on how often the test has run.
-                    let unsteady = failing(&seen[mutants.len()])
-                        .filter(|&facts| seen.iter().all(|seen| failing(seen).is_none_or(|own| own & facts == facts)));
-                    let is_clean = unsteady.is_some();
-                    for (mutant, seen) in mutants.into_iter().zip(&seen) {
-                        let was_cached = matches!(seen.outcome, Outcome::Completed | Outcome::Threw { .. })
-                            && seen.sites.binary_search(&mutant).is_err();
-                        if is_clean && !was_cached {
-                            self.score(at, mutant, &program, seen);
-                        } else {
-                            doubtful.push((at, mutant));
-                        }
-                    }
-                    unsteady.into_iter().filter(|facts| *facts != 0).for_each(|facts| self.forget(at, facts));
-                    if !is_clean {
-                        break;
+                    if let Some(rest) = self.judge_bout(at, &mutants, &program, &seen, &mut doubtful) {
+                        self.search.lab.refresh();
+                        self.spills += 1;
+                        card.by_ref().rev().for_each(|(at, mutants, _)| bouts.push_front((at, mutants)));
+                        bouts.extend((!rest.is_empty() && self.spills < MAX_SPILLS).then_some((at, rest)));
                     }
                 }
-                card.rev().for_each(|(at, mutants, _)| bouts.push_front((at, mutants)));
             }
         }
+        self.run_lone_bouts(doubtful)
+    }
+
+    /// Gives the mutants that are to be met again, if the modules are spoilt.
+    fn judge_bout(
+        &mut self,
+        at: usize,
+        mutants: &[SiteId],
+        program: &Program,
+        seen: &[Observation],
+        doubtful: &mut Vec<(usize, SiteId)>,
+    ) -> Option<Vec<SiteId>> {
+        let trial = &self.trials[at];
+        let failing =
+            seen.iter().map(|seen| trial.failing(self.scene(), trial.all_facts(), program, seen)).collect_vec();
+        // What fails in every run, with a mutant or without, depends on how often the test has run.
+        let unsteady = failing[mutants.len()]
+            .filter(|&facts| failing.iter().all(|own| own.is_none_or(|own| own & facts == facts)));
+        let Some(unsteady) = unsteady else {
+            let first = failing.iter().position(|own| *own != Some(0)).unwrap_or(0);
+            doubtful.extend(mutants.get(first).map(|&mutant| (at, mutant)));
+            return Some(mutants.iter().skip(first + 1).copied().collect());
+        };
+        for (&mutant, seen) in mutants.iter().zip(seen) {
+            let was_cached = matches!(seen.outcome, Outcome::Completed | Outcome::Threw { .. })
+                && seen.sites.binary_search(&mutant).is_err();
+            if was_cached { doubtful.push((at, mutant)) } else { self.score(at, mutant, program, seen) }
+        }
+        if unsteady != 0 {
+            self.trials[at].forget(unsteady);
+            self.recount();
+        }
+        None
+    }
+
+    fn run_lone_bouts(&mut self, mut doubtful: Vec<(usize, SiteId)>) -> Result<()> {
+        let scene = self.scene();
         doubtful.retain(|(_, mutant)| !self.killed.contains(mutant));
         doubtful.truncate(self.lone_runs);
         self.lone_runs -= doubtful.len();
@@ -146,9 +174,10 @@ impl<'s, 'a> Arena<'s, 'a> {
         (card, runs)
     }
 
-    fn forget(&mut self, at: usize, facts: Facts) {
-        self.trials[at].forget(facts);
-        self.killed = self.trials.iter().flat_map(|trial| trial.kills.keys()).copied().collect();
+    /// Takes back the kills of banned trials and forgotten facts.
+    pub(super) fn recount(&mut self) {
+        let allowed = (0..self.trials.len()).filter(|at| !self.banned.contains(at));
+        self.killed = allowed.flat_map(|at| self.trials[at].kills.keys()).copied().collect();
     }
 
     fn score(&mut self, at: usize, mutant: SiteId, program: &Program, seen: &Observation) {

@@ -174,11 +174,9 @@ impl Arena<'_, '_> {
 
     /// Tries again the mutants that only banned trials and forgotten facts had caught.
     pub(super) fn fight_for_orphans(&mut self) -> Result<()> {
-        let allowed = (0..self.trials.len()).filter(|at| !self.banned.contains(at));
-        let caught: HashSet<_> = allowed.flat_map(|at| self.trials[at].kills.keys()).copied().collect();
-        let orphans = self.killed.difference(&caught).copied().sorted().collect_vec();
-        self.killed = caught;
-        self.fight(&orphans)
+        let killed = self.killed.iter().copied().sorted().collect_vec();
+        self.recount();
+        self.fight(&killed)
     }
 
     fn fight(&mut self, mutants: &[SiteId]) -> Result<()> {

@@ -12,6 +12,7 @@ use crate::Result;
 use crate::generate::draft::{Draft, Origin};
 use crate::generate::lab::{Lab, program, steps_left, unshadow};
 use crate::generate::link::Needs;
+use crate::generate::propose::is_spy;
 use crate::generate::search::Entry;
 use crate::runner::{Detail, Observation, Outcome, Program, Value};
 
@@ -94,6 +95,12 @@ impl Observer<'_> {
         if let (Some(_), Some(name)) = (&error, draft.result()) {
             facts.retain(|fact| !fact.probes().any(|probe| probe.uses(name)));
         }
+        // What the action has no part in is the business of another test.
+        let involved = draft.objects_linked_to(|at, _| at + 1 == draft.steps.len());
+        let is_involved = |name: &&str| involved.contains(name) || draft.value_of(name).is_some_and(is_spy);
+        facts.retain(|fact| {
+            fact.role != Role::Aside || involved.is_empty() || fact.actual.variables().iter().all(is_involved)
+        });
         facts.sort_by_key(|fact| (fact.role == Role::Aside, fact.role != Role::Look, fact.cost));
         let mut needs = Needs::of_steps(scene, &draft.steps, true)?;
         let can_link = |fact: &Fact| {
@@ -120,6 +127,7 @@ impl Observer<'_> {
             facts,
             kills: Default::default(),
             cost,
+            is_polished: false,
         })
     }
 }

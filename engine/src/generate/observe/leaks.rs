@@ -11,7 +11,6 @@ use crate::runner::{Observation, Program, Touch};
 const MAX_WITNESSES: usize = 8;
 
 /// Programs that give the same on each run, with what they give on fresh modules.
-#[derive(Default)]
 pub struct Witnesses {
     known: Vec<(Program, Observation)>,
 }
@@ -27,7 +26,11 @@ impl Witnesses {
         let each_subject = by_cost.iter().unique_by(|trial| trial.draft.subject);
         let chosen = each_subject.chain(&by_cost).unique_by(|trial| &trial.action_sites).take(MAX_WITNESSES);
         let programs = chosen.map(|trial| trial.program(scene, trial.all_facts())).collect_vec();
-        // On each probe, as their copies lie at different paths.
+        // Most modules keep no state, which two orders show, on two probes whose copies lie at different paths.
+        let seen = lab.run_batches(&[[&programs[..]; 2].concat(), programs.iter().rev().cloned().collect()])?;
+        if seen[0].iter().zip(seen[1].iter().rev().cycle()).all(|(left, right)| are_alike(left, right)) {
+            return Ok(Self { known: programs.into_iter().zip(seen.concat()).collect() });
+        }
         let batches = programs.iter().flat_map(|program| vec![vec![program.clone(); 2]; lab.width()]).collect_vec();
         let seen = lab.run_batches(&batches)?.concat();
         let runs = programs.into_iter().zip(seen.chunks(2 * lab.width()));

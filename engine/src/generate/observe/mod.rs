@@ -7,6 +7,7 @@ mod examine;
 mod fact;
 mod leaks;
 mod literal;
+mod polish;
 mod refine;
 mod sights;
 mod steady;

@@ -8,7 +8,7 @@ use precedent_corpus::source::Type;
 
 use super::doubles::{give_result, is_spy, product};
 use super::slots::{self, Slot};
-use super::types::{Want, fields};
+use super::types::Want;
 use super::{Proposer, plausible};
 use crate::generate::draft::{Builder, Draft};
 use crate::generate::scene::{Scene, is_identifier, named};
@@ -132,14 +132,9 @@ impl Proposer<'_> {
             let keys = asked.iter().filter(|(own, _)| *own == number).map(|(_, key)| Expr::text(key)).collect_vec();
             let (Expr::Map(entries), false) = (slot.get(&child.steps), keys.is_empty()) else { continue };
             let want = self.types.want(&draft.steps, &slot);
-            let options = self.types.options(&want.ty);
-            let is_required = |key: &Expr| {
-                want.is_declared
-                    && options.iter().flat_map(fields).any(|field| !field.optional && *key == Expr::text(&field.name))
-            };
-            let kept = entries
-                .iter()
-                .filter(|(key, _)| !matches!(key, Expr::Text(_)) || keys.contains(key) || is_required(key));
+            let kept = entries.iter().filter(|(key, _)| {
+                !matches!(key, Expr::Text(_)) || keys.contains(key) || self.types.requires(&want, key)
+            });
             *slot.get_mut(&mut child.steps) = Expr::Map(kept.cloned().collect());
         }
         child.prune();

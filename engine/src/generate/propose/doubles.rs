@@ -141,12 +141,13 @@ pub fn is_mocking(expr: &Expr) -> bool {
 
 /// What a function of this name gives: `store` for `createStore` or `storeFactory`.
 pub fn product(name: &str) -> String {
-    if name == "connect" {
-        return "connection".into();
-    }
     let mut parts = precedent_corpus::mine::words(name);
     parts.retain(|word| !super::plausible::has("create make get build new factory open load fetch parse to", word));
-    if parts.is_empty() { "value".into() } else { parts.join(" ") }
+    match parts.as_slice() {
+        [] => "value".into(),
+        [verb] if verb.ends_with("ect") => format!("{verb}ion"),
+        _ => parts.join(" "),
+    }
 }
 
 fn parameter_name(params: &[Param], at: usize) -> String {
@@ -198,6 +199,11 @@ pub fn mocking_library(scene: &Scene) -> Option<Expr> {
         }
         Framework::Mocha | Framework::Pytest => None,
     }
+}
+
+/// A spy that does nothing.
+pub fn plain_spy(scene: &Scene) -> Option<Expr> {
+    Some(spy_maker(scene)?.call([]))
 }
 
 fn spy_maker(scene: &Scene) -> Option<Expr> {

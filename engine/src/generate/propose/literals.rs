@@ -109,10 +109,7 @@ impl Proposer<'_> {
     ) -> Option<Expr> {
         let options = self.types.options(&want.ty).into_iter().chain(self.types.options(&want.usage)).collect_vec();
         let known = options.iter().flat_map(fields).collect_vec();
-        let is_required = |key: &Expr| {
-            want.is_declared && known.iter().any(|field| !field.optional && *key == Expr::text(&field.name))
-        };
-        let optional = (0..entries.len()).filter(|&at| !is_required(&entries[at].0)).collect_vec();
+        let optional = (0..entries.len()).filter(|&at| !self.types.requires(want, &entries[at].0)).collect_vec();
         if let Some(at) = self.rng.choice(optional).filter(|_| self.chance(25)) {
             entries.remove(at);
             return Some(Expr::Map(entries));

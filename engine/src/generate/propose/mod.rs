@@ -6,6 +6,7 @@ mod compared;
 pub mod components;
 mod control;
 mod doubles;
+mod edits;
 mod files;
 mod harvest;
 mod held;
@@ -14,6 +15,7 @@ mod neighbours;
 mod objects;
 mod patches;
 mod patterns;
+mod plain;
 pub mod plausible;
 mod pools;
 mod regex;
@@ -32,10 +34,11 @@ pub use asked::with_asking;
 pub use calls::adapt;
 pub use control::{Control, controlled, is_ambient, process_variable, uses_fake_timers};
 pub use doubles::{is_mocking, is_spy, product, spied_argument, spies_in};
+pub use edits::{Edit, edited};
 use fastrand::Rng;
 pub use files::{file_looks, temporary_folder};
-pub use literals::tokens;
 pub use patches::{Catch, catches};
+pub use plain::usual;
 use pools::Pools;
 use precedent_corpus::case::{Expr, Recipe};
 use precedent_corpus::mine::Suite;
@@ -64,8 +67,6 @@ pub struct Proposer<'a> {
     focuses: HashMap<u32, Rc<[Expr]>>,
     /// Give only ordinary values: no empty ones, no missing ones, no failing callbacks.
     pub is_calm: bool,
-    /// The lines of the `try` statements in the functions that the draft being varied enters.
-    pub open_handlers: Vec<u32>,
     /// Give each parameter what its namesake in an earlier step was given.
     is_aligned: bool,
     /// How often each kind of neighbour has been listed.
@@ -77,7 +78,7 @@ pub struct Proposer<'a> {
 impl<'a> Proposer<'a> {
     pub fn new(scene: &'a Scene<'a>, subjects: &'a [Subject], types: &'a Types<'a>, suites: &[&'a Suite]) -> Self {
         let mut rng = Rng::with_seed(scene.settings.seed);
-        let pools = Pools::new(scene, suites.iter().copied(), &mut rng);
+        let pools = Pools::new(scene, suites, &mut rng);
         Self {
             scene,
             subjects,
@@ -87,7 +88,6 @@ impl<'a> Proposer<'a> {
             focus: Rc::default(),
             focuses: HashMap::new(),
             is_calm: false,
-            open_handlers: Vec::new(),
             is_aligned: false,
             changes: HashMap::new(),
             given: None,
@@ -132,6 +132,10 @@ impl<'a> Proposer<'a> {
                 }
             });
         }
+    }
+
+    pub fn is_familiar(&self, text: &str) -> bool {
+        self.pools.is_familiar(text)
     }
 
     fn chance(&mut self, percent: u32) -> bool {

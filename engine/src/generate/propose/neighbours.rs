@@ -6,12 +6,12 @@ use itertools::Itertools;
 use precedent_corpus::case::Expr;
 use precedent_corpus::source::Type;
 
+use super::Proposer;
 use super::slots::{self, Slot};
 use super::types::{Want, fields};
 use super::vary::open_parameters;
-use super::{Held, Proposer};
 use crate::generate::draft::{Builder, Draft, Typing};
-use crate::generate::search::fingerprint;
+use crate::generate::search::{Entry, fingerprint};
 
 const MAX_CALLS: usize = 24;
 const MAX_CHANGES: usize = 44;
@@ -21,7 +21,8 @@ const MAX_OPTIONS: usize = 6;
 type Occasion = fn(&mut Proposer, &mut Draft) -> Option<()>;
 
 impl Proposer<'_> {
-    pub fn neighbours(&mut self, parent: &Draft, held: &Held, waits: bool) -> Vec<Draft> {
+    pub fn neighbours(&mut self, entry: &Entry) -> Vec<Draft> {
+        let (parent, held, waits) = (&entry.draft, &entry.held, entry.waits());
         let end = parent.steps.len();
         let mut callables = self.callables(parent, held, end);
         callables.retain(|callable| self.is_novel(parent, callable.name(), 4));
@@ -42,7 +43,7 @@ impl Proposer<'_> {
         let mut found = self.rng.choose_multiple(changes, MAX_CHANGES);
         found.extend(self.with_longer_text(parent));
         found.extend(calls);
-        found.extend(self.with_errors(parent));
+        found.extend(self.with_errors(parent, &entry.sites));
         // Most of these apply to few modules, and then to few drafts.
         let occasions: [(usize, Occasion); 9] = [
             (8, |this, draft| this.fire_event(draft)),

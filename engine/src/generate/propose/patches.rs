@@ -1,6 +1,7 @@
 //! Replaces, with pytest's `monkeypatch`, what a module calls: to keep it from doing harm, or to make it fail.
 
 use itertools::Itertools;
+use precedent_corpus::Language;
 use precedent_corpus::case::{Arg, Expr, Item, Provider, Step, Symbol};
 use precedent_corpus::source::{Definition, Type};
 use precedent_corpus::syntax::{Syntax, children, field, line_of, walk};
@@ -11,6 +12,7 @@ use super::vary::open_parameters;
 use super::{Proposer, plausible, slots};
 use crate::generate::draft::{Builder, Draft, is_reserved};
 use crate::generate::scene::{fixture, named};
+use crate::instrument::SiteId;
 use crate::sandbox::Effect;
 
 /// The modules that start programs or reach other machines.
@@ -46,7 +48,7 @@ pub fn catches(syntax: &Syntax) -> Vec<Catch> {
             });
             found.push(Catch { line: line_of(node), calls, errors });
         }
-        true
+        syntax.language == Language::Python
     });
     found
 }
@@ -90,10 +92,13 @@ impl Proposer<'_> {
         found
     }
 
-    /// For each handler in the function in focus, drafts in which a call in its `try` raises what it catches.
-    pub(super) fn with_errors(&mut self, parent: &Draft) -> Vec<Draft> {
-        let mut found = Vec::new();
-        for catch in self.scene.catches.iter().filter(|catch| self.open_handlers.contains(&catch.line)) {
+    /// For each handler in the functions that hold `sites`, drafts in which a call in its `try` raises what it catches.
+    pub(super) fn with_errors(&mut self, parent: &Draft, sites: &[SiteId]) -> Vec<Draft> {
+        let (scene, mut found) = (self.scene, Vec::new());
+        let is_entered = |catch: &&Catch| {
+            scene.function_at(catch.line).is_some_and(|(_, function)| scene.any_within(sites, &function.lines))
+        };
+        for catch in scene.catches.iter().filter(is_entered) {
             let targets = catch.calls.iter().filter_map(|call| self.target(call)).collect_vec();
             for class in catch.errors.iter().filter_map(|error| self.error_class(error)).collect_vec() {
                 let Some(target) = self.rng.choice(&targets) else { continue };

@@ -24,9 +24,18 @@ const ANY_TEXT: &[&str] = &["alpha", "beta", "Hello World", "a"];
 pub const STATUSES: [i64; 5] = [200, 400, 401, 404, 500];
 pub const NUMBERS: [i64; 10] = [2, 3, 5, 1, 10, 4, 7, 12, 100, 42];
 
-pub fn texts(name: &str) -> &'static [&'static str] {
+/// The strings that suit this name in particular.
+pub fn suggested(name: &str) -> Option<&'static [&'static str]> {
     let found = words(name).into_iter().rev().find_map(|word| TEXTS.iter().find(|(names, _)| has(names, &word)));
-    found.map_or(ANY_TEXT, |(_, texts)| texts)
+    found.map(|(_, texts)| *texts)
+}
+
+pub fn texts(name: &str) -> &'static [&'static str] {
+    suggested(name).unwrap_or(ANY_TEXT)
+}
+
+pub fn is_offered(text: &str) -> bool {
+    TEXTS.iter().flat_map(|(_, texts)| *texts).chain(ANY_TEXT).chain(&["boom"]).any(|own| *own == text)
 }
 
 /// The type that a name suggests, where the code shows none.
@@ -40,7 +49,9 @@ pub fn type_of(name: &str) -> Option<Type> {
         {
             function
         }
-        () if has("is has should allow enable enabled use force strict verbose skip", first) => Type::Bool,
+        () if has("is has should allow enable enabled use force strict verbose skip show hide include", first) => {
+            Type::Bool
+        }
         () if has(
             "count size length index idx n i num number limit offset width height depth level version timeout status delay jitter seconds interval",
             last,

@@ -1,6 +1,6 @@
 //! The values at hand: the team's, the source's, and those that earlier drafts made.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use fastrand::Rng;
 use heck::ToSnakeCase;
@@ -31,6 +31,10 @@ pub struct Pools<'a> {
     made_fields: HashMap<String, BTreeSet<String>>,
     /// What the module's parameters were seen to take when other code called it, by their names.
     traced: HashMap<String, Vec<Value>>,
+    /// The strings in the team's tests.
+    spelled: HashSet<&'a str>,
+    /// The strings in the module.
+    own: HashSet<String>,
     /// Every constant of the module, and every value that it was seen to compare.
     pub constants: IndexSet<Expr>,
     /// The strings of the drafts that reached new code.
@@ -39,9 +43,12 @@ pub struct Pools<'a> {
 
 impl<'a> Pools<'a> {
     /// Samples from earlier `suites` are drawn more often.
-    pub fn new(scene: &Scene, suites: impl Iterator<Item = &'a Suite>, rng: &mut Rng) -> Self {
+    pub fn new(scene: &Scene, suites: &[&'a Suite], rng: &mut Rng) -> Self {
         let mut pools = Self::default();
-        let samples = suites.flat_map(|suite| &suite.samples).filter(|sample| is_brief(&sample.recipe));
+        for step in suites.iter().flat_map(|suite| &suite.examples).flat_map(|example| &example.case.steps) {
+            step.walk(&mut |expr| pools.spelled.extend(expr.as_text()));
+        }
+        let samples = suites.iter().flat_map(|suite| &suite.samples).filter(|sample| is_brief(&sample.recipe));
         for Sample { recipe, names, types } in samples {
             names.iter().for_each(|name| pools.by_name.entry(name).or_default().push(recipe));
             types.iter().for_each(|name| pools.by_type.entry(name).or_default().push(recipe));
@@ -52,7 +59,17 @@ impl<'a> Pools<'a> {
         for variable in &scene.module.variables {
             pools.constants.extend(literals(&variable.constants, &variable.regexes, rng));
         }
+        pools.own = pools.constants.iter().filter_map(Expr::as_text).map(String::from).collect();
         pools
+    }
+
+    pub fn is_the_teams(&self, text: &str) -> bool {
+        self.spelled.contains(text)
+    }
+
+    /// Whether a person wrote it, as opposed to something spliced.
+    pub fn is_familiar(&self, text: &str) -> bool {
+        self.is_the_teams(text) || self.own.contains(text) || text.len() < 2 || super::plausible::is_offered(text)
     }
 
     pub fn named(&self, name: &str) -> &[&'a Recipe] {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use precedent_corpus::case::{Arg, Case, Check, Expr, Provider, Step, ValueKind};
+use precedent_corpus::case::{Arg, Case, Check, Expr, Provider, Step};
 use precedent_corpus::mine::Suite;
 
 use super::{Access, Proposer};
@@ -56,7 +56,8 @@ impl Proposer<'_> {
                 let row = rows.entry(example.line).or_default();
                 *row += 1;
                 let calls_subject = example.case.steps.iter().any(|step| self.subject_called(step).is_some());
-                let spelled = words.iter().filter(|word| spells(&example.case, word)).count().min(3);
+                let text = texts_of(&example.case);
+                let spelled = words.iter().filter(|word| text.contains(*word)).take(3).count();
                 ranked.push((
                     (!calls_subject, *row / 6, 3 - spelled, place / 20 + usize::from(*distance)),
                     &example.case,
@@ -83,6 +84,7 @@ impl Proposer<'_> {
         for draft in &mut drafts {
             draft.origin = Origin::Harvest { verbatim: true };
             draft.typing = Typing::Guessed;
+            draft.model = Some(draft.steps.as_slice().into());
             draft.subject = draft.steps.last().and_then(|action| self.subject_called(action));
         }
         drafts.retain(|draft| draft.steps.len() <= MAX_STEPS);
@@ -110,47 +112,26 @@ impl Proposer<'_> {
         let uses_module = |step: &Step| {
             self.subject_called(step).is_some() || step.exprs().iter().any(|expr| expr.any(&names_subject))
         };
-        let is_object = |name: &&str| draft.value_of(name).is_some_and(|value| value.kind() > ValueKind::Text);
-        let objects = |step: &'_ Step| {
-            step.variables().into_iter().chain(step.bound_name()).filter(is_object).map(String::from).collect_vec()
-        };
-        let mut linked = draft.steps.iter().map(uses_module).collect_vec();
-        for _ in 0..draft.steps.len() {
-            let known = draft
-                .steps
-                .iter()
-                .zip(&linked)
-                .filter(|(_, is_linked)| **is_linked)
-                .flat_map(|(step, _)| objects(step))
-                .collect_vec();
-            let wider = draft
-                .steps
-                .iter()
-                .zip(&linked)
-                .map(|(step, is_linked)| *is_linked || objects(step).iter().any(|name| known.contains(name)))
-                .collect_vec();
-            if std::mem::replace(&mut linked, wider) == linked {
-                break;
-            }
+        let Some(last) = draft.steps.last() else { return false };
+        let action = last.exprs()[0];
+        // A test's long helper does much besides, whatever it is given.
+        let helpers = draft.steps.iter().flat_map(Step::exprs).filter(|expr| expr.is_function());
+        if helpers.map(|helper| self.scene.plain.expr(helper).len()).sum::<usize>() > MAX_HELPERS {
+            return false;
         }
-        let Some(action) = draft.steps.last().map(|action| action.exprs()[0]) else { return false };
+        let is_linked = || {
+            let linked = draft.objects_linked_to(|_, step| uses_module(step));
+            last.variables().iter().any(|name| linked.contains(name))
+        };
         // These wake what an earlier step left waiting. A getter or an operator names no subject.
         let is_ambient = super::is_mocking(action) || action.any(&|expr| expr.last_name() == Some("dispatchEvent"));
         let is_member =
             draft.subject.is_some_and(|subject| matches!(self.subjects[subject].access, Access::Instance(_)));
         let calls_other = matches!(action.unawaited(), Expr::Call(callee, _) if matches!(callee.root(), Expr::Symbol(symbol) if symbol.provider != Provider::Global));
-        // A test's long helper does much besides, whatever it is given.
-        let carried: usize = draft
-            .steps
-            .iter()
-            .flat_map(Step::exprs)
-            .filter(|expr| expr.is_function())
-            .map(|expr| self.scene.plain.expr(expr).len())
-            .sum();
-        if carried > MAX_HELPERS {
-            return false;
-        }
-        linked[linked.len() - 1] || (is_ambient && linked.contains(&true)) || (is_member && !calls_other)
+        uses_module(last)
+            || (is_member && !calls_other)
+            || is_linked()
+            || (is_ambient && draft.steps.iter().any(uses_module))
     }
 
     /// After a change to the steps, another subject's call may have become the action.
@@ -182,9 +163,11 @@ impl Proposer<'_> {
     }
 }
 
-fn spells(case: &Case, word: &str) -> bool {
-    let has_it = |expr: &Expr| matches!(expr, Expr::Text(text) if text.to_lowercase().contains(word));
-    case.steps.iter().flat_map(Step::exprs).any(|expr| expr.any(&has_it))
+/// Its strings, in lower case and a line each.
+fn texts_of(case: &Case) -> String {
+    let mut texts = Vec::new();
+    case.steps.iter().for_each(|step| step.walk(&mut |expr| texts.extend(expr.as_text())));
+    texts.join("\n").to_lowercase()
 }
 
 /// `len(x)`, `str(x.name)` and the like, which read a value and call nothing of the project's.

@@ -1,5 +1,7 @@
 //! The places in a draft where another value could stand, and what each asks for.
 
+use std::mem::discriminant;
+
 use precedent_corpus::case::{Expr, Piece, Step};
 use precedent_corpus::source::Type;
 
@@ -21,7 +23,7 @@ const SETTING_UP: [&str; 10] = [
     "chdir",
 ];
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Slot {
     pub step: usize,
     /// Which of the step's expressions, then which child at each level.
@@ -36,6 +38,30 @@ impl Slot {
     pub fn get_mut<'d>(&self, steps: &'d mut [Step]) -> &'d mut Expr {
         let root = steps[self.step].exprs_mut().swap_remove(self.path[0]);
         self.path[1..].iter().fold(root, |expr, &at| expr.children_mut().swap_remove(at))
+    }
+
+    pub fn child(&self, at: usize) -> Self {
+        Self { step: self.step, path: [&self.path[..], &[at]].concat() }
+    }
+
+    /// What stands at this place in another step, if all around it has the same form.
+    pub fn counterpart<'o>(&self, steps: &[Step], other: &'o Step) -> Option<&'o Expr> {
+        let mut pair = (steps[self.step].exprs()[self.path[0]], *other.exprs().get(self.path[0])?);
+        for &at in &self.path[1..] {
+            let (own, others) = (pair.0.children(), pair.1.children());
+            let is_alike = match pair {
+                (Expr::Map(_), Expr::Map(_)) => others.get(at - at % 2) == Some(&own[at - at % 2]),
+                (Expr::Call(callee, args), Expr::Call(other, others))
+                | (Expr::New(callee, args), Expr::New(other, others)) => {
+                    at == 0
+                        || (callee.last_name() == other.last_name()
+                            && others.get(at - 1).is_some_and(|other| other.keyword == args[at - 1].keyword))
+                }
+                (left, right) => discriminant(left) == discriminant(right) && own.len() == others.len(),
+            };
+            pair = (own[at], others.get(at).filter(|_| is_alike)?);
+        }
+        Some(pair.1)
     }
 
     pub fn depth(&self) -> usize {
@@ -112,7 +138,7 @@ fn visit(expr: &Expr, is_input: bool, slot: &mut Slot, wanted: &impl Fn(&Expr, b
         }
         _ => "",
     };
-    if SETTING_UP.contains(&method) || is_date(expr) {
+    if SETTING_UP.contains(&method) || is_date(expr) || is_made_up_error(expr) {
         return;
     }
     let is_plain = |child: &Expr| child.is_literal() || matches!(child, Expr::Hole(_));
@@ -140,6 +166,10 @@ fn visit(expr: &Expr, is_input: bool, slot: &mut Slot, wanted: &impl Fn(&Expr, b
 /// A date is one value: its numbers make no sense alone.
 pub fn is_date(expr: &Expr) -> bool {
     matches!(expr, Expr::New(class, args) if class.last_name() == Some("Date") && args.iter().all(|arg| arg.value.is_literal()))
+}
+
+fn is_made_up_error(expr: &Expr) -> bool {
+    matches!(expr, Expr::New(_, args) | Expr::Call(_, args) if matches!(&args[..], [only] if only.value.as_text() == Some("boom")))
 }
 
 fn is_wrapper(callee: &Expr) -> bool {

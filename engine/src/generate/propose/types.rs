@@ -208,17 +208,14 @@ impl<'a> Types<'a> {
         self.fits_within(value, ty, 0)
     }
 
-    /// Whether `smaller`, which is `whole` without some of its parts, still has those that `ty` requires.
-    pub fn keeps_shape(&self, whole: &Expr, smaller: &Expr, ty: &Type) -> bool {
-        let options = self.options(ty);
-        let has = |value: &Expr, field: &Field| matches!(value, Expr::Map(entries) if entries.iter().any(|(key, _)| *key == Expr::text(&field.name)));
-        match whole {
-            Expr::Map(_) => {
-                options.iter().flat_map(fields).all(|field| field.optional || has(smaller, field) || !has(whole, field))
-            }
-            Expr::Seq(..) => options.iter().all(|ty| !matches!(ty, Type::Tuple(_))),
-            _ => self.fits(smaller, ty),
-        }
+    /// Whether the declared type of an object forbids leaving this key out.
+    pub fn requires(&self, want: &Want, key: &Expr) -> bool {
+        let is_it = |field: &Field| !field.optional && key.as_text() == Some(&field.name);
+        want.is_declared && self.options(&want.ty).iter().flat_map(fields).any(is_it)
+    }
+
+    pub fn has_fixed_length(&self, want: &Want) -> bool {
+        want.is_declared && self.options(&want.ty).iter().any(|ty| matches!(ty, Type::Tuple(_)))
     }
 
     fn fits_within(&self, value: &Expr, ty: &Type, depth: usize) -> bool {
@@ -262,6 +259,9 @@ impl<'a> Types<'a> {
                         })
                 }
                 (_, Type::Function { .. }) => value.is_function(),
+                (Expr::New(class, _), _) if matches!(&**class, Expr::Symbol(symbol) if symbol.provider == Provider::Global) => {
+                    matches!(ty, Type::External(_) | Type::Map(..) | Type::Set(_))
+                }
                 (
                     Expr::Call(..)
                     | Expr::New(..)

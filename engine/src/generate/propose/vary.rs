@@ -65,7 +65,10 @@ impl Proposer<'_> {
         let (slot, mut want) = self.pick(draft, |_| true)?;
         let old = slot.get(&draft.steps);
         // With no type to go by, what stands there now is the best guide.
-        if want.ty == Type::Unknown && !self.chance(if want.name.is_empty() { 0 } else { 35 }) {
+        // TypeScript may have inferred a type parameter from it.
+        let may_change_kind =
+            !want.name.is_empty() && !(self.scene.is_typescript() && draft.steps.len() > 1 && old.is_literal());
+        if want.ty == Type::Unknown && !(may_change_kind && self.chance(35)) {
             want.ty = match old.kind() {
                 ValueKind::Text => Type::Text,
                 ValueKind::Number => Type::Int,
@@ -100,8 +103,6 @@ impl Proposer<'_> {
     pub(super) fn tweak_at(&mut self, draft: &mut Draft, slot: &Slot) -> Option<()> {
         let want = self.types.want(&draft.steps, slot);
         let mut builder = Builder::before(draft, slot.step);
-        // Spliced text seldom reads as well as the text that it came from.
-        builder.strain += u32::from(slot.get(&draft.steps).kind() == ValueKind::Text && draft.strain < 2);
         *slot.get_mut(&mut draft.steps) = self.tweak(&mut builder, slot.get(&draft.steps), &want, slot.depth())?;
         builder.insert(draft);
         Some(())

@@ -49,14 +49,7 @@ impl Search<'_> {
             if let Some(&site) = self.proposer.rng.choice(&aims).or(entry.sites.last()) {
                 self.proposer.aim_at(self.scene.site(site).line);
             }
-            let is_passed = |line: u32| {
-                self.scene
-                    .function_at(line)
-                    .is_some_and(|(_, function)| self.scene.any_within(&entry.sites, &function.lines))
-            };
-            self.proposer.open_handlers =
-                self.scene.catches.iter().map(|catch| catch.line).filter(|&line| is_passed(line)).collect();
-            drafts.extend(self.proposer.neighbours(&entry.draft, &entry.held, entry.waits()));
+            drafts.extend(self.proposer.neighbours(entry));
         }
         drafts
     }

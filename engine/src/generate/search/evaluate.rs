@@ -48,10 +48,19 @@ enum Verdict {
 impl Search<'_> {
     /// Gives each draft's entry, unless the draft is of no use or has been run before.
     pub fn evaluate(&mut self, drafts: Vec<Draft>) -> Result<Vec<Option<Entry>>> {
+        self.run_drafts(drafts, false)
+    }
+
+    /// As `evaluate`, whether they have been run before or not.
+    pub(super) fn evaluate_again(&mut self, drafts: Vec<Draft>) -> Result<Vec<Option<Entry>>> {
+        self.run_drafts(drafts, true)
+    }
+
+    fn run_drafts(&mut self, drafts: Vec<Draft>, repeats: bool) -> Result<Vec<Option<Entry>>> {
         let mut entries = vec![None; drafts.len()];
         let mut pending = drafts.into_iter().enumerate().collect_vec();
         for _ in 0..MAX_FORMS {
-            let prepared = pending.into_iter().filter_map(|(at, draft)| Some((at, self.prepare(draft)?)));
+            let prepared = pending.into_iter().filter_map(|(at, draft)| Some((at, self.prepare(draft, repeats)?)));
             let (runs, programs): (Vec<_>, Vec<_>) =
                 prepared.map(|(at, (draft, watched, program))| ((at, draft, watched), program)).unzip();
             let observations = self.lab.run(&programs)?;
@@ -72,20 +81,11 @@ impl Search<'_> {
         Ok(entries)
     }
 
-    pub(super) fn has_tried(&self, draft: &Draft) -> bool {
-        self.tried.contains(&identity(draft))
-    }
-
-    /// Lets a draft be run again.
-    pub fn forget(&mut self, draft: &Draft) {
-        self.tried.remove(&identity(draft));
-    }
-
-    fn prepare(&mut self, mut draft: Draft) -> Option<(Draft, Vec<Expr>, Program)> {
+    fn prepare(&mut self, mut draft: Draft, repeats: bool) -> Option<(Draft, Vec<Expr>, Program)> {
         if draft.subject.is_some_and(|subject| self.records[subject].is_given_up()) {
             return None;
         }
-        if !self.tried.insert(identity(&draft)) {
+        if !self.tried.insert(identity(&draft)) && !repeats {
             return None;
         }
         unshadow(self.scene, &mut draft)?;
@@ -133,6 +133,7 @@ impl Search<'_> {
         }
         let held = watched.into_iter().zip(seen.after).collect_vec();
         let result = held.iter().find(|(expr, _)| matches!(expr, Expr::Var(name) if draft.result() == Some(name)));
+        let outcome = fingerprint(result.map(|(_, value)| gist(value)));
         if let Some(adapted) = result.and_then(|(_, value)| adapt(self.scene, &draft, value)) {
             return Verdict::Retry(Box::new(adapted));
         }
@@ -150,24 +151,33 @@ impl Search<'_> {
             None => self.proposer.learn_objects(&draft, &held),
         }
         let is_loose = |(_, value): &&(Expr, Value)| matches!(value, Value::Awaitable);
+        let mut texts = Vec::new();
+        draft.steps.iter().for_each(|step| step.walk(&mut |expr| texts.extend(expr.as_text())));
+        // The team's own strings are read at a glance.
+        let known: usize =
+            texts.iter().filter(|text| self.proposer.is_familiar(text)).map(|text| text.len().min(80) / 2).sum();
         let burdens = [
             (15, draft.steps.len()),
             // These are the shortest values, but a reader takes them for the point of the test.
             (12, slots::find(&draft.steps, &|expr, is_input| is_input && is_blank(expr)).len()),
             (30, draft.strain as usize),
+            (30, texts.iter().filter(|text| !self.proposer.is_familiar(text)).count()),
             (40, usize::from(draft.subject.is_none())),
             (60, usize::from(draft.origin == Origin::Harvest { verbatim: true })),
             (15, usize::from(!matches!(draft.origin, Origin::Pattern { .. }))),
             (30, usize::from(seen.touched.contains(&Touch::Lingering))),
             (40, held.iter().filter(is_loose).count()),
         ];
-        let cost =
-            program.steps.iter().map(String::len).chain(burdens.map(|(weight, count)| weight * count)).sum::<usize>();
+        let cost = program
+            .steps
+            .iter()
+            .map(String::len)
+            .chain(burdens.map(|(weight, count)| weight * count))
+            .sum::<usize>()
+            .saturating_sub(known);
         // A test that comes in through other code breaks when that code changes, and is slow to run.
         let cost = if is_direct { cost } else { 2 * cost + 200 };
         let raises = error.is_some();
-        let outcome =
-            fingerprint(held.iter().find(|(expr, _)| expr.as_var() == draft.result()).map(|(_, value)| gist(value)));
         let opening =
             |error: &Thrown| error.message.iter().flat_map(|message| message.chars()).take(60).collect::<String>();
         let error = fingerprint((error.map(opening), seen.sites.len()));
@@ -226,7 +236,7 @@ fn gist(value: &Value) -> (Discriminant<Value>, bool) {
     (discriminant(value), is_nothing)
 }
 
-/// A part of one of the team's tests that catches, skips or asserts. It may lead to new code, but is no part of a new test.
+/// A part of one of the team's tests that catches, branches, skips or asserts. It may lead to new code, but is no part of a new test.
 fn is_scaffolding(step: &Step) -> bool {
     let judges = |expr: &Expr| match expr {
         Expr::Member(object, name) if object.last_name() == Some("pytest") => {
@@ -235,7 +245,7 @@ fn is_scaffolding(step: &Step) -> bool {
         Expr::Symbol(symbol) => ["expect", "assert"].contains(&symbol.name.as_str()),
         _ => false,
     };
-    matches!(step, Step::Statement(code) if code.opening_text().starts_with("try"))
+    matches!(step, Step::Statement(code) if ["try", "if"].iter().any(|word| code.opening_text().split([' ', ':', '(']).next() == Some(word)))
         || step.exprs().iter().any(|expr| expr.any(&judges))
 }
 

@@ -12,7 +12,7 @@ pub use archive::{Archive, Entry, fingerprint};
 pub use evaluate::Record;
 use itertools::Itertools;
 use precedent_corpus::mine::{Pattern, Suite};
-pub use shrink::reductions;
+pub use shrink::Revision;
 
 use trace::Follow;
 
@@ -140,10 +140,7 @@ impl<'a> Search<'a> {
     }
 
     fn missed_branches(&self) -> usize {
-        let counts = |site: SiteId| {
-            matches!(self.scene.site(site).kind, SiteKind::Entry | SiteKind::Branch { counted: true, .. })
-                || self.scene.is_mutant(site)
-        };
+        let counts = |site: SiteId| self.scene.site(site).is_counted() || self.scene.is_mutant(site);
         self.destinations.iter().filter(|&&site| counts(site) && !self.archive.is_reached(site)).count()
     }
 

@@ -1,122 +1,105 @@
-//! Makes drafts smaller while they still reach the code that they are kept for.
+//! Makes drafts smaller and plainer while they still reach the code that they are kept for.
 
 use itertools::Itertools;
-use precedent_corpus::case::{Expr, Step};
-use precedent_corpus::source::Passing;
 
-use super::Search;
+use super::{Entry, Search};
 use crate::Result;
-use crate::generate::draft::{Draft, substitute};
-use crate::generate::propose::{Types, slots, tokens};
+use crate::generate::draft::Draft;
+use crate::generate::propose::{Edit, edited};
+use crate::instrument::SiteId;
 
-const ROUNDS: usize = 8;
-const REDUCTIONS_PER_DRAFT: usize = 16;
-/// A shorter string is as readable as it will get.
-const SHORT_TEXT: usize = 20;
+const MAX_EDITS: usize = 40;
+/// Times that an edit may be left out because it fails together with others.
+const MAX_CLASHES: usize = 3;
+
+/// A draft, what it must go on doing, and the edits that it might take.
+pub struct Revision {
+    pub draft: Draft,
+    pub in_action: Vec<SiteId>,
+    pub in_any_step: Vec<SiteId>,
+    pub raises: bool,
+    pub edits: Vec<Edit>,
+    /// The draft with all of `edits`, once they have been combined.
+    pub revised: Option<Entry>,
+}
+
+impl Revision {
+    fn is_met_by(&self, entry: &Entry) -> bool {
+        !entry.crashed
+            && entry.raises == self.raises
+            && entry.draft.subject == self.draft.subject
+            && self.in_action.iter().all(|&site| entry.reaches(site))
+            && self.in_any_step.iter().all(|&site| entry.passes(site))
+    }
+}
 
 impl Search<'_> {
     pub(super) fn shrink(&mut self) -> Result<()> {
-        let mut shrinking = self.archive.cover(&self.scene.goals);
-        for _ in 0..ROUNDS {
-            if self.lab.is_late() {
-                break;
+        let revision = |(index, duty): (usize, Vec<SiteId>)| {
+            let Entry { draft, raises, .. } = &self.archive.entries[index];
+            let edits = [self.proposer.step_cuts(draft), self.proposer.part_cuts(draft)].concat();
+            Revision {
+                draft: draft.clone(),
+                in_action: duty,
+                in_any_step: Vec::new(),
+                raises: *raises,
+                edits,
+                revised: None,
             }
-            let (mut owners, mut drafts) = (Vec::new(), Vec::new());
-            for (owner, (index, _)) in shrinking.iter().enumerate() {
-                let mut smaller = reductions(self.proposer.types, &self.archive.entries[*index].draft);
-                smaller.retain(|draft| !self.has_tried(draft));
-                smaller.truncate(REDUCTIONS_PER_DRAFT);
-                owners.extend(std::iter::repeat_n(owner, smaller.len()));
-                drafts.extend(smaller);
-            }
-            for (owner, entry) in owners.into_iter().zip(self.evaluate(drafts)?) {
-                let (index, duty) = &mut shrinking[owner];
-                let Some(entry) = entry.filter(|entry| !entry.crashed) else { continue };
-                let is_better =
-                    entry.cost < self.archive.entries[*index].cost && duty.iter().all(|&site| entry.reaches(site));
-                if let Some(kept) = self.archive.admit(entry, is_better).filter(|_| is_better) {
-                    *index = kept;
+        };
+        let mut revisions =
+            self.archive.cover(&self.scene.goals).into_iter().filter(|_| !self.lab.is_late()).map(revision).collect_vec();
+        self.sift(&mut revisions)?;
+        self.combine(&mut revisions)?;
+        for entry in revisions.into_iter().filter_map(|revision| revision.revised) {
+            self.archive.admit(entry, true);
+        }
+        Ok(())
+    }
+
+    /// Keeps the edits that each draft can take alone.
+    pub fn sift(&mut self, revisions: &mut [Revision]) -> Result<()> {
+        revisions.iter_mut().for_each(|revision| revision.edits.truncate(MAX_EDITS));
+        let singles = revisions.iter().flat_map(|revision| revision.edits.chunks(1).map(move |edit| (revision, edit)));
+        let mut entries = self.attempt(singles.collect())?.into_iter();
+        for revision in revisions {
+            for (edit, entry) in std::mem::take(&mut revision.edits).into_iter().zip(&mut entries) {
+                if entry.is_some() && !revision.edits.iter().any(|kept| kept.rivals(&edit)) {
+                    revision.edits.push(edit);
                 }
             }
         }
         Ok(())
     }
-}
 
-/// Drafts that lack one thing, those that lack most first. All keep to the declared types.
-pub fn reductions(types: &Types, draft: &Draft) -> Vec<Draft> {
-    let mut bare = draft.child();
-    for at in (0..draft.steps.len().saturating_sub(1)).rev() {
-        if bare.steps[at].bound_name().is_some_and(|name| !bare.steps[at + 1..].iter().any(|step| step.uses(name))) {
-            bare.steps.remove(at);
+    /// Applies each draft's edits together, and leaves out those that then fail.
+    pub fn combine(&mut self, revisions: &mut [Revision]) -> Result<()> {
+        for clashes in 0..=MAX_CLASHES {
+            let mut open = revisions.iter_mut().filter(|it| it.revised.is_none() && !it.edits.is_empty()).collect_vec();
+            let whole = self.attempt(open.iter().map(|revision| (&**revision, &revision.edits[..])).collect())?;
+            open.iter_mut().zip(whole).for_each(|(revision, entry)| revision.revised = entry);
+            open.retain(|revision| revision.revised.is_none() && clashes < MAX_CLASHES);
+            let openings =
+                open.iter().flat_map(|it| (2..it.edits.len()).map(move |length| (&**it, &it.edits[..length])));
+            let mut entries = self.attempt(openings.collect())?.into_iter();
+            for Revision { edits, .. } in open {
+                let own = entries.by_ref().take(edits.len().saturating_sub(2)).collect_vec();
+                let clash = (1 + own.iter().take_while(|entry| entry.is_some()).count()).min(edits.len() - 1);
+                if clashes + 1 < MAX_CLASHES { drop(edits.remove(clash)) } else { edits.truncate(clash) }
+            }
         }
+        Ok(())
     }
-    let mut smaller = Vec::from_iter((bare.steps.len() + 1 < draft.steps.len()).then_some(bare));
-    for at in 0..draft.steps.len().saturating_sub(1) {
-        let mut child = draft.child();
-        // A variable that only renames another can go.
-        if let Step::Bind { name, value: value @ Expr::Var(_), reassigned: false } = child.steps.remove(at) {
-            child.steps.iter_mut().flat_map(Step::exprs_mut).for_each(|expr| substitute(expr, &name, &value));
-        }
-        smaller.push(child);
-    }
-    for slot in slots::find(&draft.steps, &|expr, is_input| is_input || matches!(expr, Expr::Call(..) | Expr::New(..)))
-    {
-        let value = slot.get(&draft.steps);
-        let mut values = match value {
-            Expr::Text(text) if text.len() > SHORT_TEXT => {
-                without_parts(&tokens(text)).map(|parts| Expr::Text(parts.concat())).collect()
-            }
-            Expr::Seq(kind, items) if items.len() > 1 => {
-                without_parts(items).map(|items| Expr::Seq(*kind, items)).collect()
-            }
-            Expr::Map(entries) => without_parts(entries).map(Expr::Map).collect_vec(),
-            Expr::Call(callee, args) | Expr::New(callee, args) => {
-                let params =
-                    types.signature(callee, &draft.steps).map(|signature| signature.params).unwrap_or_default();
-                let is_optional = |at: &usize| match &args[*at].keyword {
-                    Some(name) => params.iter().all(|param| param.name != *name || param.optional),
-                    None => {
-                        at + 1 == args.len()
-                            && params.get(*at).is_some_and(|param| param.optional || param.passing == Passing::Rest)
-                    }
-                };
-                let without = |at| {
-                    let mut call = value.clone();
-                    if let Expr::Call(_, args) | Expr::New(_, args) = &mut call {
-                        args.remove(at);
-                    }
-                    call
-                };
-                smaller.extend((0..args.len()).filter(is_optional).map(|at| slot.with(draft, without(at))));
-                continue;
-            }
-            _ => continue,
+
+    /// Gives the entry of each edited draft that still does what it must.
+    fn attempt(&mut self, tries: Vec<(&Revision, &[Edit])>) -> Result<Vec<Option<Entry>>> {
+        let drafts = tries.iter().map(|(revision, edits)| edited(&revision.draft, edits)).collect_vec();
+        let mut entries = self.evaluate_again(drafts.iter().flatten().cloned().collect())?.into_iter();
+        let judge = |((revision, _), draft): (&(&Revision, _), Option<Draft>)| {
+            let (draft, entry) = (draft?, entries.next()??);
+            // A step that controls the clock or the console is put back when it is cut.
+            (entry.draft.steps.len() == draft.steps.len() && revision.is_met_by(&entry)).then_some(entry)
         };
-        let want = types.want(&draft.steps, &slot);
-        values.retain(|smaller| !want.is_declared || types.keeps_shape(value, smaller, &want.ty));
-        smaller.extend(values.into_iter().map(|value| slot.with(draft, value)));
+        Ok(tries.iter().zip(drafts).map(judge).collect())
     }
-    smaller.iter_mut().for_each(Draft::prune);
-    smaller.retain(Draft::is_well_formed);
-    smaller.sort_by_cached_key(size);
-    smaller
-}
-
-/// The items without one half, one quarter, and so on down to one item.
-fn without_parts<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
-    let lengths =
-        std::iter::successors(Some(items.len().div_ceil(2).max(1)), |&length| (length > 1).then(|| length.div_ceil(2)));
-    let cuts = lengths.flat_map(move |length| {
-        (0..items.len()).step_by(length).map(move |from| from..(from + length).min(items.len()))
-    });
-    cuts.take(40).map(|cut| [&items[..cut.start], &items[cut.end..]].concat())
-}
-
-fn size(draft: &Draft) -> usize {
-    let mut size = 0;
-    for step in &draft.steps {
-        step.walk(&mut |expr| size += if let Expr::Text(text) = expr { 4 + text.len() } else { 6 });
-    }
-    size
 }

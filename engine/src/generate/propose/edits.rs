@@ -1,0 +1,229 @@
+//! Edits that make a draft smaller or plainer. Those of one draft can be applied together.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use precedent_corpus::case::{Expr, Piece, Step};
+use precedent_corpus::source::Passing;
+
+use super::slots::{self, Slot};
+use super::{Proposer, is_spy};
+use crate::generate::draft::Draft;
+use crate::generate::search::fingerprint;
+
+/// A longer collection is first tried without each half.
+const FEW_PARTS: usize = 5;
+const MAX_PARTS: usize = 12;
+
+#[derive(Debug, Clone, Hash)]
+pub enum Edit {
+    DropSteps(Vec<usize>),
+    /// An item, an entry, an argument, or a statement of a function.
+    DropPart(Slot, usize),
+    Replace(Slot, Expr),
+    /// Among all the inputs, so that those which were equal stay so.
+    Swap(Expr, Expr),
+}
+
+impl Edit {
+    /// Stands for what it changes, wherever other edits have moved that.
+    pub fn key(&self, draft: &Draft) -> u64 {
+        match self {
+            Self::DropSteps(steps) => fingerprint(steps.iter().map(|&at| &draft.steps[at]).collect_vec()),
+            Self::DropPart(slot, at) => fingerprint((slot.get(&draft.steps), at)),
+            Self::Replace(slot, value) => fingerprint((slot.get(&draft.steps), value)),
+            Self::Swap(..) => fingerprint(self),
+        }
+    }
+
+    /// Whether only one of the two can be applied.
+    pub fn rivals(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Replace(slot, _), Self::Replace(other, _)) => slot == other,
+            (Self::Swap(old, new), Self::Swap(other_old, other_new)) => old == other_old || new == other_new,
+            _ => false,
+        }
+    }
+}
+
+/// `None` where a variable would be left unbound.
+pub fn edited(draft: &Draft, edits: &[Edit]) -> Option<Draft> {
+    let mut child = draft.child();
+    let placed = edits.iter().filter_map(|edit| match edit {
+        Edit::DropPart(slot, at) => Some((slot, Some(*at), edit)),
+        Edit::Replace(slot, _) => Some((slot, None, edit)),
+        _ => None,
+    });
+    // From the last and innermost place, so that no edit moves another's.
+    for (slot, _, edit) in placed.sorted_by_key(|(slot, at, _)| Reverse((*slot, *at))) {
+        match edit {
+            Edit::DropPart(_, at) => drop_part(slot.get_mut(&mut child.steps), *at),
+            Edit::Replace(_, value) => slot.get_mut(&mut child.steps).clone_from(value),
+            _ => {}
+        }
+    }
+    let mut swap = |expr: &mut Expr| {
+        let new = edits
+            .iter()
+            .find_map(|edit| if let Edit::Swap(old, new) = edit { (old == expr).then_some(new) } else { None });
+        new.into_iter().for_each(|new| expr.clone_from(new));
+    };
+    for slot in slots::inputs(&child.steps) {
+        match slot.get_mut(&mut child.steps) {
+            Expr::Map(entries) => entries.iter_mut().for_each(|(key, _)| swap(key)),
+            value if value.children().is_empty() => swap(value),
+            _ => {}
+        }
+    }
+    child.looks.iter_mut().for_each(|look| look.actual.rewrite(&mut swap));
+    let dropped = edits.iter().flat_map(|edit| if let Edit::DropSteps(steps) = edit { &steps[..] } else { &[] });
+    dropped.sorted().rev().dedup().for_each(|&at| drop(child.steps.remove(at)));
+    child.prune();
+    child.is_well_formed().then_some(child)
+}
+
+fn drop_part(whole: &mut Expr, at: usize) {
+    match whole {
+        Expr::Seq(_, items) => drop(items.remove(at)),
+        Expr::Map(entries) => drop(entries.remove(at)),
+        Expr::Call(_, args) | Expr::New(_, args) => drop(args.remove(at)),
+        Expr::Code { pieces, .. } => {
+            let mut parts = statements(pieces);
+            // The head, the closing brace and one statement stay.
+            if parts.len() > 3 {
+                parts.remove(at);
+                *pieces = joined(parts.concat());
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A JavaScript function's head, each statement of its block with the line break before it, and its last line.
+fn statements(pieces: &[Piece]) -> Vec<Vec<Piece>> {
+    let (mut parts, mut depth) = (vec![Vec::new()], 0);
+    for piece in pieces {
+        let Piece::Text(text) = piece else {
+            parts.last_mut().into_iter().for_each(|part| part.push(piece.clone()));
+            continue;
+        };
+        for (at, line) in text.split('\n').enumerate() {
+            if at > 0 && depth == 1 && !line.trim_start().starts_with(['.', '?', ':', '&', '|', '+']) {
+                parts.push(Vec::new());
+            }
+            let text = Piece::Text(if at > 0 { format!("\n{line}") } else { line.into() });
+            parts.last_mut().into_iter().for_each(|part| part.push(text.clone()));
+            depth += line.matches(['(', '[', '{']).count() as i32 - line.matches([')', ']', '}']).count() as i32;
+        }
+    }
+    parts
+}
+
+fn joined(pieces: Vec<Piece>) -> Vec<Piece> {
+    let join = |left, right| match (left, right) {
+        (Piece::Text(left), Piece::Text(right)) => Ok(Piece::Text(left + &right)),
+        pair => Err(pair),
+    };
+    pieces.into_iter().filter(|piece| *piece != Piece::Text(String::new())).coalesce(join).collect()
+}
+
+/// The statements that declare nothing which the others use.
+fn needless_statements(pieces: &[Piece]) -> Vec<usize> {
+    let texts = statements(pieces).into_iter().map(|pieces| Expr::Code { pieces, atomic: false });
+    let printer = precedent_corpus::case::print::Printer::plain(precedent_corpus::Language::JavaScript);
+    let texts = texts.map(|code| printer.expr(&code)).collect_vec();
+    let words = |text: &'_ str| {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_')
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect_vec()
+    };
+    let is_needless = |&at: &usize| match words(texts[at].split('=').next().unwrap_or_default()).as_slice() {
+        [first, ..] if first == "return" => false,
+        [first, names @ ..] if ["const", "let", "var", "function", "class"].contains(&first.as_str()) => {
+            texts[at + 1..].iter().flat_map(|text| words(text)).all(|word| !names.contains(&word))
+        }
+        _ => true,
+    };
+    (1..texts.len().saturating_sub(1)).filter(is_needless).collect()
+}
+
+impl Proposer<'_> {
+    /// Each step of the set-up, with those that need it.
+    pub fn step_cuts(&self, draft: &Draft) -> Vec<Edit> {
+        let with_users = |first: usize| {
+            let mut cut = vec![first];
+            for (at, step) in draft.steps.iter().enumerate().skip(first + 1) {
+                let mut names = cut.iter().filter_map(|&gone| draft.steps[gone].bound_name());
+                if names.any(|name| step.uses(name)) {
+                    cut.push(at);
+                }
+            }
+            (cut.last() != Some(&(draft.steps.len() - 1))).then_some(Edit::DropSteps(cut))
+        };
+        (0..draft.steps.len()).filter_map(with_users).collect()
+    }
+
+    /// Each part that the declared types let a value or a call do without.
+    pub fn part_cuts(&self, draft: &Draft) -> Vec<Edit> {
+        let steps = &draft.steps;
+        let has_parts =
+            |expr: &Expr, is_input| is_input || matches!(expr, Expr::Call(..) | Expr::New(..) | Expr::Code { .. });
+        let mut edits = Vec::new();
+        for slot in slots::find(steps, &has_parts) {
+            let value = slot.get(steps);
+            let parts = match value {
+                Expr::Seq(kind, items) if !self.types.has_fixed_length(&self.types.want(steps, &slot)) => {
+                    let halves = items.chunks(items.len().div_ceil(2).max(1)).filter(|_| items.len() > FEW_PARTS);
+                    edits.extend(halves.map(|half| Edit::Replace(slot.clone(), Expr::Seq(*kind, half.into()))));
+                    // An empty list would be taken for the point of the test.
+                    (0..items.len()).filter(|_| items.len() > 1).collect_vec()
+                }
+                Expr::Map(entries) => {
+                    let want = self.types.want(steps, &slot);
+                    (0..entries.len()).filter(|&at| !self.types.requires(&want, &entries[at].0)).collect()
+                }
+                Expr::Call(callee, args)
+                    if is_spy(value) && matches!(callee.last_name(), Some("fn" | "spy" | "Mock")) =>
+                {
+                    (0..args.len()).collect()
+                }
+                Expr::Call(callee, args) | Expr::New(callee, args) => self.optional_arguments(callee, args, steps),
+                Expr::Code { pieces, .. } if value.is_function() && !self.scene.is_python() => {
+                    needless_statements(pieces)
+                }
+                _ => continue,
+            };
+            edits.extend(parts.into_iter().rev().take(MAX_PARTS).map(|at| Edit::DropPart(slot.clone(), at)));
+        }
+        edits
+    }
+
+    fn optional_arguments(&self, callee: &Expr, args: &[precedent_corpus::case::Arg], steps: &[Step]) -> Vec<usize> {
+        let params = self.types.signature(callee, steps).map(|signature| signature.params);
+        let is_optional = |at: &usize| match (&args[*at].keyword, &params) {
+            (Some(name), _) => params.iter().flatten().all(|param| param.name != *name || param.optional),
+            _ if at + 1 < args.len() => false,
+            (None, Some(params)) => {
+                params.get(*at).is_none_or(|param| param.optional || param.passing == Passing::Rest)
+            }
+            // A closure that the code returned.
+            (None, None) => callee.as_var().is_some() && *at > 0,
+        };
+        (0..args.len()).filter(is_optional).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drops_whole_statements_but_none_that_is_needed() {
+        let text = "() => {\n  const a = 1\n  const b = [\n    a,\n  ]\n  run()\n    .then(go)\n  return a\n}";
+        let mut function = Expr::Code { pieces: vec![Piece::Text(text.into())], atomic: false };
+        assert_eq!(needless_statements(&[Piece::Text(text.into())]), [2, 3]);
+        [3, 2].into_iter().for_each(|at| drop_part(&mut function, at));
+        assert_eq!(function.opening_text(), "() => {\n  const a = 1\n  return a\n}");
+    }
+}
