@@ -63,6 +63,7 @@ impl<'s> Sources<'s> {
             methods: Vec::new(),
             properties: Vec::new(),
             is_abstract: outline_of(place).is_some_and(|class| class.is_abstract),
+            is_generic: outline_of(place).is_some_and(|class| class.is_generic),
             lines: lines.cloned().unwrap_or(1..=1),
         };
         for holder in place.prototype().into_iter().chain([place]) {

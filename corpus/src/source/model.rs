@@ -117,6 +117,8 @@ pub struct Class {
     pub methods: Vec<Function>,
     pub properties: Vec<Property>,
     pub is_abstract: bool,
+    /// It has TypeScript's type parameters.
+    pub is_generic: bool,
     pub lines: RangeInclusive<u32>,
 }
 

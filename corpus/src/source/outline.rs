@@ -182,6 +182,7 @@ pub(crate) struct ClassOutline {
     pub fields: Vec<(Param, Id)>,
     pub is_dataclass: bool,
     pub is_abstract: bool,
+    pub is_generic: bool,
     /// A TypeScript `enum`.
     pub is_enum: bool,
     pub enclosing: Option<usize>,

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use camino::Utf8Path;
+use itertools::Itertools;
 
 use super::link::Needs;
 use super::polish::Polisher;
@@ -49,7 +50,7 @@ pub fn gate(
             }
             continue;
         }
-        if run.green && run.tests.len() >= tests.len() {
+        if run.green && run.tests.len() >= file.paths.iter().unique().count() {
             return Ok(Some(text));
         }
         // The tests' lines are known only for the text as it was rendered.
@@ -76,10 +77,12 @@ pub fn gate(
     Err(Error::Gate(reason))
 }
 
-/// pytest adds a row's id to its test's name.
+/// A row's name is its test's, and then its values.
 fn is_at(reported: &[String], path: &[String]) -> bool {
     let is_same = |(reported, own): (&String, &String)| {
-        reported.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
+        reported
+            .strip_prefix(own)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('[') || rest.starts_with(": "))
     };
     reported.len() == path.len() && reported.iter().zip(path).all(is_same)
 }

@@ -23,7 +23,7 @@ pub fn group(scene: &Scene, subjects: &[Subject], trial: &Trial, duty: &[SiteId]
         sites.iter().filter(|&&site| subject.function.lines.contains(&scene.site(site).line)).count()
     };
     let busiest = || {
-        let entered = subjects.iter().filter(|subject| within(subject, &trial.action_sites) > 0);
+        let entered = subjects.iter().filter(|subject| 2 * within(subject, duty) >= duty.len().max(1));
         entered.max_by_key(|subject| within(subject, duty))
     };
     let Some(subject) = trial.draft.subject.map(|subject| &subjects[subject]).or_else(busiest) else {

@@ -135,7 +135,8 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
 }
 
 fn cost(trial: &Trial) -> u32 {
-    let is_beside_the_point = !trial.says_much() || trial.error.as_ref().is_some_and(|error| error.is_injected);
+    let is_beside_the_point =
+        !trial.says_much() || trial.is_garbled || trial.error.as_ref().is_some_and(|error| error.is_injected);
     let cost = OVERHEAD + trial.cost + if is_beside_the_point { 3 * OVERHEAD } else { 0 };
     if trial.is_polished { cost } else { 4 * cost }
 }

@@ -74,6 +74,20 @@ pub struct Observation {
     pub touched: Vec<Touch>,
 }
 
+impl Observation {
+    /// Whether it shows the marks of JavaScript that went on with a missing value.
+    pub fn is_garbled(&self) -> bool {
+        let has_mark = |text: &str| ["NaN", "undefined", "[object Object]"].iter().any(|mark| text.contains(mark));
+        let is_mark = |value: &Value| match value {
+            Value::Float(number) => number.0.is_nan(),
+            Value::Text(text) => has_mark(text),
+            _ => false,
+        };
+        let message = if let Outcome::Threw { error, .. } = &self.outcome { error.message.as_deref() } else { None };
+        message.is_some_and(has_mark) || self.after.iter().any(|value| value.any(&is_mark))
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Outcome {
     #[default]

@@ -96,3 +96,22 @@ pub struct ClassName {
     /// In Python, the workspace file that defines it.
     pub file: Option<Utf8PathBuf>,
 }
+
+impl Value {
+    /// Whether this holds of it, or of any value in it.
+    pub fn any(&self, holds: &impl Fn(&Self) -> bool) -> bool {
+        holds(self)
+            || match self {
+                Self::Seq { items, .. } => items.iter().any(|item| item.any(holds)),
+                Self::Map { entries, .. } => entries.iter().any(|(_, value)| value.any(holds)),
+                Self::Spy { calls, .. } => calls.iter().flatten().any(|arg| arg.any(holds)),
+                Self::Instance(instance) => instance
+                    .fields
+                    .iter()
+                    .map(|(_, value)| value)
+                    .chain(&instance.contents)
+                    .any(|value| value.any(holds)),
+                _ => false,
+            }
+    }
+}

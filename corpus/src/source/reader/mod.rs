@@ -296,6 +296,7 @@ impl<'a> Reader<'a> {
             fields: Vec::new(),
             is_dataclass: false,
             is_abstract: false,
+            is_generic: false,
             is_enum: false,
             enclosing: self.closure,
             lines: lines_of(node),

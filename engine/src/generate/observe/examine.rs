@@ -97,9 +97,9 @@ impl Observer<'_> {
         }
         // What the action has no part in is the business of another test.
         let involved = draft.objects_linked_to(|at, _| at + 1 == draft.steps.len());
-        let is_involved = |name: &&str| involved.contains(name) || draft.value_of(name).is_some_and(is_spy);
+        let is_involved = |name: &&str| involved.contains(name) || draft.steps[draft.steps.len() - 1].uses(name) || draft.result() == Some(name) || draft.value_of(name).is_some_and(|value| value.any(&is_spy));
         facts.retain(|fact| {
-            fact.role != Role::Aside || involved.is_empty() || fact.actual.variables().iter().all(is_involved)
+            fact.role == Role::Change || fact.actual.variables().iter().all(is_involved)
         });
         facts.sort_by_key(|fact| (fact.role == Role::Aside, fact.role != Role::Look, fact.cost));
         let mut needs = Needs::of_steps(scene, &draft.steps, true)?;
@@ -115,6 +115,7 @@ impl Observer<'_> {
             .filter(can_link)
             .take(MAX_FACTS)
             .collect();
+        let is_garbled = seen.is_garbled();
         let Observation { sites, action_sites, touched, effects, .. } = seen;
         effects.is_empty().then(|| Trial {
             entry: 0,
@@ -127,6 +128,7 @@ impl Observer<'_> {
             facts,
             kills: Default::default(),
             cost,
+            is_garbled,
             is_polished: false,
         })
     }

@@ -52,9 +52,20 @@ impl Writer<'_> {
         self.private_part(text).is_some()
     }
 
-    /// Where the text first shows a path of this run, an object's address, or the insides of a double.
+    /// Where the text first shows a path of this run, an object's address, the insides of a double, or an interpreter's
+    /// own words for a crash.
     pub fn private_part(&self, text: &str) -> Option<usize> {
-        let marks = [" at 0x", "<Mock ", "<MagicMock ", "[native code]", "__precedent"];
+        let marks = [
+            " at 0x",
+            "<Mock ",
+            "<MagicMock ",
+            "[native code]",
+            "__precedent",
+            "Cannot read propert",
+            "is not a function",
+            "is not iterable",
+            "object has no attribute",
+        ];
         self.private.iter().map(String::as_str).chain(marks).filter_map(|mark| text.find(mark)).min()
     }
 

@@ -15,7 +15,7 @@ use crate::instrument::SiteId;
 use crate::runner::{Observation, Program};
 
 /// One cut may clear the way for another.
-const PASSES: usize = 3;
+const PASSES: usize = 2;
 /// Of the mutants that a revision lets go, those by which the edits to blame are found.
 const ACCUSERS: usize = 2;
 
@@ -35,8 +35,7 @@ impl Arena<'_, '_> {
             let revision = |(owner, choice): (usize, &Choice)| {
                 let (trial, proposer) = (&self.trials[choice.trial], &self.search.proposer);
                 let draft = best[owner].as_ref().map_or(&trial.draft, |entry| &entry.draft);
-                // An opening test keeps the steps of its pattern.
-                let mut edits = if choice.opens { Vec::new() } else { proposer.step_cuts(draft) };
+                let mut edits = proposer.step_cuts(draft);
                 edits.extend(proposer.part_cuts(draft).into_iter().chain(proposer.plainer_values(draft, &usual)));
                 edits.retain(|edit| tried.insert((owner, edit.key(draft))));
                 let (in_action, in_any_step) = choice.duty.iter().partition(|&&site| trial.acts_on(site));
@@ -90,12 +89,14 @@ impl Arena<'_, '_> {
         Ok(())
     }
 
-    /// For each test, the mutants under which nothing changes that the trial's facts look at.
+    /// For each test, the mutants under which nothing changes that the trial's facts look at; all, if it has become garbled.
     fn lost(&mut self, tests: Vec<Option<Test>>) -> Result<Vec<Vec<SiteId>>> {
         let runs = |test: &Option<Test>| {
             let Some((at, draft, mutants @ [_, ..])) = test else { return Vec::new() };
             let trial = Trial { draft: draft.clone(), ..self.trials[*at].clone() };
-            let facts = mutants.iter().fold(0, |facts, mutant| facts | trial.kills.get(mutant).unwrap_or(&0));
+            let facts = mutants
+                .iter()
+                .fold(1 & trial.all_facts(), |facts, mutant| facts | trial.kills.get(mutant).unwrap_or(&0));
             let program = trial.program(self.scene(), facts);
             mutants
                 .iter()
@@ -110,7 +111,10 @@ impl Arena<'_, '_> {
         let lab = &mut self.search.lab;
         let seen = if self.spills > 0 { lab.run_batches(&batches)? } else { lab.resume_batches(&batches)? };
         let lost = |(test, seen): (Option<Test>, Vec<Observation>)| {
-            let (Some((_, _, mutants)), Some(plain)) = (test, seen.last()) else { return Vec::new() };
+            let (Some((at, _, mutants)), Some(plain)) = (test, seen.last()) else { return Vec::new() };
+            if !self.trials[at].is_garbled && plain.is_garbled() {
+                return mutants.into();
+            }
             // A cache may have answered in a mutant's place, which says nothing.
             let is_lost = |(mutant, own): &(&SiteId, &Observation)| {
                 own.sites.contains(mutant) && own.outcome == plain.outcome && own.after == plain.after

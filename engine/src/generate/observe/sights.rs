@@ -60,8 +60,15 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &
     let result = draft.result().map(Expr::var);
     let shown = components::looks(draft);
     let mut sights = Vec::new();
-    for Look { actual, check } in
-        draft.looks.iter().filter(|look| can_look_at(&look.actual) && !compares_itself(&look.actual)).take(6)
+    for Look { actual, check } in draft
+        .looks
+        .iter()
+        .filter(|look| {
+            can_look_at(&look.actual)
+                && !compares_itself(&look.actual)
+                && look.actual != *draft.steps[draft.steps.len() - 1].exprs()[0]
+        })
+        .take(6)
     {
         let role = if is_pattern {
             Role::Look

@@ -34,6 +34,8 @@ pub struct Trial {
     /// For each mutant that it catches, the facts that fail; none where the action itself ends otherwise.
     pub kills: BTreeMap<SiteId, Facts>,
     pub cost: u32,
+    /// What it gives shows that its input is malformed.
+    pub is_garbled: bool,
     /// All that it does not need has been cut.
     pub is_polished: bool,
 }

@@ -59,7 +59,7 @@ pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
 }
 
 /// Whether a path lies in a folder that holds only tests and their data, and so is the same in every checkout.
-fn is_test_data(scene: &Scene, path: &Utf8Path) -> bool {
+pub fn is_test_data(scene: &Scene, path: &Utf8Path) -> bool {
     let folder = scene.test_file.parent().filter(|folder| !scene.module.path.starts_with(folder));
     folder.is_some_and(|folder| path.starts_with(folder))
 }

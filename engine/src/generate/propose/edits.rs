@@ -78,6 +78,15 @@ pub fn edited(draft: &Draft, edits: &[Edit]) -> Option<Draft> {
     child.looks.iter_mut().for_each(|look| look.actual.rewrite(&mut swap));
     let dropped = edits.iter().flat_map(|edit| if let Edit::DropSteps(steps) = edit { &steps[..] } else { &[] });
     dropped.sorted().rev().dedup().for_each(|&at| drop(child.steps.remove(at)));
+    // What only a part that is gone needed goes with it.
+    for at in (0..child.steps.len() - 1).rev() {
+        let is_used =
+            |steps: &[Step], name: &str| steps.iter().any(|step| step.uses(name) && step.bound_name() != Some(name));
+        if child.steps[at].bound_name().is_some_and(|name| is_used(&draft.steps, name) && !is_used(&child.steps, name))
+        {
+            child.steps.remove(at);
+        }
+    }
     child.prune();
     child.is_well_formed().then_some(child)
 }

@@ -1,13 +1,15 @@
 //! Lays out files for the code under test, in a temporary folder of the test's own.
 
+use camino::Utf8Path;
 use precedent_corpus::case::{Expr, Step};
 
-use super::control::calls_any;
+use super::control::{calls_any, is_test_data};
 use super::types::Want;
-use super::{Proposer, plausible};
+use super::{Proposer, plausible, slots};
 use crate::generate::draft::{Builder, Draft, code};
 use crate::generate::scene::{Scene, fixture, named};
 
+const MAX_DATA_PATHS: usize = 80;
 const FILE_CALLS: &str = "open exists isdir isfile is_dir is_file listdir scandir walk glob iterdir read_text write_text \
     makedirs mkdir read_bytes write_bytes copyfile copytree copymode rmtree stat readFile readFileSync writeFile \
     writeFileSync appendFile appendFileSync existsSync readdir readdirSync statSync mkdirSync access createReadStream";
@@ -86,6 +88,45 @@ impl Proposer<'_> {
         self.lay_out(&mut builder, path, is_folder);
         builder.insert(draft);
         Some(())
+    }
+
+    /// Where the draft names one of the tests' data files or folders, the draft with each that lies like it beside it.
+    pub fn with_other_data(&mut self, draft: &Draft) -> Vec<Draft> {
+        let workspace = self.scene.sources.workspace;
+        let package = workspace.package_of(&self.scene.module.path).map_or(Utf8Path::new(""), |package| &package.dir);
+        let root = workspace.root.join(package);
+        let is_path = |expr: &Expr, is_input| {
+            is_input
+                && expr.as_text().is_some_and(|text| {
+                    text.contains('/') && is_test_data(self.scene, &package.join(text)) && root.join(text).exists()
+                })
+        };
+        let mut found = Vec::new();
+        for slot in slots::find(&draft.steps, &is_path) {
+            let path = Utf8Path::new(slot.get(&draft.steps).as_text().unwrap_or_default());
+            let Some(top) = path.ancestors().take_while(|above| is_test_data(self.scene, &package.join(above))).last()
+            else {
+                continue;
+            };
+            let (is_folder, depth) = (root.join(path).is_dir(), path.components().count() - top.components().count());
+            if !self.is_novel(draft, (top, is_folder, path.extension()), 1) {
+                continue;
+            }
+            let walk =
+                ignore::WalkBuilder::new(root.join(top)).max_depth(Some(depth)).sort_by_file_name(Ord::cmp).build();
+            let is_alike = |other: &&std::path::Path| {
+                other.is_dir() == is_folder && (is_folder || other.extension() == path.as_std_path().extension())
+            };
+            let others = walk.flatten().filter_map(|entry| {
+                Some(Some(entry.path()).filter(is_alike)?.strip_prefix(&root).ok()?.to_str()?.to_owned())
+            });
+            let others = self.rng.choose_multiple(
+                others.filter(|other| !other.contains("__pycache__")).collect::<Vec<_>>(),
+                MAX_DATA_PATHS,
+            );
+            found.extend(others.into_iter().map(|other| slot.with(draft, Expr::Text(other))));
+        }
+        found
     }
 
     fn file_name(&mut self, is_folder: bool) -> String {

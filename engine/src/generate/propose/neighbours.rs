@@ -68,7 +68,7 @@ impl Proposer<'_> {
 
     /// Whether a change has been tried fewer than `times` on drafts with this action. Drafts of one function are
     /// much alike, and would spend the search on the same changes.
-    fn is_novel(&mut self, parent: &Draft, change: impl Hash, times: usize) -> bool {
+    pub(super) fn is_novel(&mut self, parent: &Draft, change: impl Hash, times: usize) -> bool {
         let action = parent.steps.last().and_then(|action| match action.exprs()[0].unawaited() {
             Expr::Call(callee, _) => callee.last_name(),
             _ => None,

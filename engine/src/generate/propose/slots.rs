@@ -64,6 +64,24 @@ impl Slot {
         Some(pair.1)
     }
 
+    fn parent<'d>(&self, steps: &'d [Step]) -> Option<(&'d Expr, usize)> {
+        let (at, path) = self.path.split_last().filter(|(_, path)| !path.is_empty())?;
+        Some((Self { step: self.step, path: path.into() }.get(steps), *at))
+    }
+
+    /// Whether it is the value of a key or of a keyword argument.
+    pub fn is_named(&self, steps: &[Step]) -> bool {
+        match self.parent(steps) {
+            Some((Expr::Call(_, args) | Expr::New(_, args), at @ 1..)) => args[at - 1].keyword.is_some(),
+            parent => matches!(parent, Some((Expr::Map(_), _))),
+        }
+    }
+
+    /// Whether it is a whole argument, or the whole value of a variable.
+    pub fn is_argument(&self, steps: &[Step]) -> bool {
+        matches!(self.parent(steps), None | Some((Expr::Call(..) | Expr::New(..), _)))
+    }
+
     pub fn depth(&self) -> usize {
         self.path.len().saturating_sub(2)
     }

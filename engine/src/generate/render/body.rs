@@ -7,8 +7,8 @@ use precedent_corpus::source::Type;
 
 use super::Test;
 use crate::generate::draft::{code, is_reserved, rename, substitute, use_counts};
-use crate::generate::observe::{Failure, Role, Trial, is_regex_syntax, members};
-use crate::generate::propose::{Types, product, slots};
+use crate::generate::observe::{Fact, Failure, Role, Trial, is_regex_syntax, members};
+use crate::generate::propose::{Types, is_spy, product, slots};
 use crate::generate::scene::{Scene, is_identifier, whole};
 use crate::generate::select::Choice;
 
@@ -22,19 +22,53 @@ pub fn test(scene: &Scene, types: &Types, trial: &Trial, choice: &Choice) -> Tes
     if let (Some(error), Some(action)) = (&trial.error, steps.last_mut()) {
         *action = expect_error(scene, action, error);
     }
-    let facts = members(choice.facts).map(|at| &trial.facts[at]).sorted_by_key(|fact| fact.role > Role::Result);
+    let chosen = members(choice.facts).map(|at| &trial.facts[at]).collect_vec();
+    let is_implied = |part: &Fact| {
+        let is_whole = |whole: &&&Fact| {
+            matches!(whole.check, Check::Equal(_) | Check::StrictEqual(_)) && !std::ptr::eq(**whole, part)
+        };
+        let holds = |whole: &&Fact| {
+            if part.actual == whole.actual {
+                matches!(part.check, Check::Length(_))
+            } else {
+                is_part(&part.actual, &whole.actual)
+            }
+        };
+        chosen.iter().filter(is_whole).any(holds)
+    };
+    let facts = chosen.iter().filter(|fact| !is_implied(fact));
+    let facts = facts.sorted_by_cached_key(|fact| (fact.role > Role::Result, order_of_parts(&fact.actual)));
     steps.extend(facts.map(|fact| Step::Expect { actual: fact.actual.clone(), check: fact.check.clone() }));
     inline_arguments(scene, &mut steps, &trial.named);
     unbind_unused(&mut steps);
     keep_literal_types(scene, types, &mut steps);
     let action = steps.iter().rposition(|step| !matches!(step, Step::Expect { .. })).filter(|_| trial.error.is_none());
     let action = action.filter(|&at| !inline_result(scene, &mut steps, at));
-    name_results(scene, &mut steps);
+    name_results(scene, types, &mut steps);
     renumber(&mut steps);
     let assert =
         steps.split_off(steps.iter().position(|step| matches!(step, Step::Expect { .. })).unwrap_or(steps.len()));
     let act = action.and_then(|_| steps.pop());
-    Test { choice: choice.clone(), title: String::new(), arrange: steps, act, assert }
+    Test {
+        choice: choice.clone(),
+        title: String::new(),
+        topic: String::new(),
+        is_vague: false,
+        arrange: steps,
+        act,
+        assert,
+    }
+}
+
+fn is_part(part: &Expr, whole: &Expr) -> bool {
+    matches!(part, Expr::Member(outer, _) | Expr::Index(outer, _) if **outer == *whole || is_part(outer, whole))
+}
+
+/// So that the assertions on a list's items go from first to last.
+fn order_of_parts(actual: &Expr) -> Vec<i64> {
+    let mut indices = Vec::new();
+    actual.walk(&mut |expr| indices.extend(if let Expr::Int(index) = expr { Some(*index) } else { None }));
+    indices
 }
 
 fn expect_error(scene: &Scene, action: &Step, error: &Failure) -> Step {
@@ -58,12 +92,14 @@ fn inline_arguments(scene: &Scene, steps: &mut Vec<Step>, named: &[String]) {
         // A named object literal loses the type that its parameter gave it.
         let needs_context = scene.is_typescript() && matches!(value, Expr::Map(_) | Expr::Seq(..));
         let is_argument = |slot: &slots::Slot| !slot.is_deferred(steps) && slot.step > at;
+        let is_looked_at = steps.iter().any(|step| matches!(step, Step::Expect { actual, .. } if actual.root().as_var() == Some(&name)));
         let is_trifle = value.is_literal()
             && scene.plain.expr(&value).len() <= TRIFLE
             && slots::find(steps, &|expr, is_input| is_input && expr.as_var() == Some(&name)).iter().any(is_argument);
-        if (is_trifle || named.contains(&name) && (is_short || needs_context))
-            && use_counts(steps).get(name.as_str()) == Some(&1)
-        {
+        let is_used_once = !is_looked_at && use_counts(steps).get(name.as_str()) == Some(&1);
+        let is_alias = matches!(value, Expr::Var(_))
+            && !steps.iter().any(|step| matches!(step, Step::Bind { reassigned: true, .. }));
+        if is_alias || is_used_once && (is_trifle || named.contains(&name) && (is_short || needs_context)) {
             steps.remove(at);
             steps.iter_mut().flat_map(Step::exprs_mut).for_each(|expr| substitute(expr, &name, &value));
         }
@@ -99,11 +135,15 @@ fn unbind_unused(steps: &mut Vec<Step>) {
             continue;
         }
         match value {
-            _ if value.is_function() || !value.any(&may_act) => drop(steps.remove(at)),
+            _ if value.is_function() || !value.any(&may_act) || is_idle_spy(value) => drop(steps.remove(at)),
             Expr::Member(call, member) if member == "container" => steps[at] = Step::Do((**call).clone()),
             _ => steps[at] = Step::Do(value.clone()),
         }
     }
+}
+
+fn is_idle_spy(value: &Expr) -> bool {
+    matches!(value, Expr::Call(callee, _) if is_spy(value) && matches!(callee.last_name(), Some("fn" | "Mock")))
 }
 
 /// Writes the action inside the only assertion on its result, and tells whether it did.
@@ -132,7 +172,7 @@ fn inline_result(scene: &Scene, steps: &mut Vec<Step>, at: usize) -> bool {
 }
 
 /// Names the results of the set-up for what they hold.
-fn name_results(scene: &Scene, steps: &mut [Step]) {
+fn name_results(scene: &Scene, types: &Types, steps: &mut [Step]) {
     for at in 0..steps.len() {
         let Step::Bind { name, value, .. } = &steps[at] else { continue };
         let Expr::Call(callee, _) = value.unawaited() else { continue };
@@ -141,15 +181,28 @@ fn name_results(scene: &Scene, steps: &mut [Step]) {
                 && (!step.is_assertion()
                     || step.exprs()[0].any(&|expr| matches!(expr, Expr::Call(callee, _) if callee.uses(name))))
         });
-        let wanted = match callee.last_name() {
-            _ if !name.starts_with("result") || !is_set_up => continue,
-            Some("subscribe") => "unsubscribe".into(),
-            Some(function) => scene.spell(&product(function)),
-            None => continue,
+        if !name.starts_with("result") || !is_set_up {
+            continue;
+        }
+        let is_called = steps
+            .iter()
+            .flat_map(Step::exprs)
+            .any(|expr| expr.any(&|expr| matches!(expr, Expr::Call(callee, _) if callee.as_var() == Some(name))));
+        let uses = slots::find(steps, &|expr, is_input| is_input && expr.as_var() == Some(name));
+        let by_function = match callee.last_name() {
+            Some("subscribe") => Some("unsubscribe".into()),
+            function => function.filter(|_| callee.as_var().is_none()).map(product),
         };
-        let (name, is_taken) = (name.clone(), is_spelled(steps, &wanted) || wanted.starts_with("result"));
-        if !is_taken && is_identifier(&wanted) && !is_reserved(&wanted) {
-            rename(steps, &name, &wanted);
+        let by_type = if let Type::Instance(class) = types.of_expr(value, steps) { Some(class.name) } else { None };
+        let by_use = uses.first().map(|slot| types.want(steps, slot).name);
+        let generic: &[&str] = if is_called { &["wrap", "wrapped", "inner"] } else { &["instance", "other"] };
+        let wanted =
+            [by_type, by_use, by_function].into_iter().flatten().chain(generic.iter().copied().map(String::from));
+        let is_free = |wanted: &String| {
+            !is_spelled(steps, wanted) && !wanted.starts_with("result") && is_identifier(wanted) && !is_reserved(wanted)
+        };
+        if let Some(wanted) = wanted.map(|wanted| scene.spell(&wanted)).find(is_free) {
+            rename(steps, &name.clone(), &wanted);
         }
     }
 }

@@ -8,6 +8,7 @@ mod imports;
 mod javascript;
 mod jsx;
 mod python;
+mod shared;
 mod table;
 mod title;
 mod unittest;
@@ -29,6 +30,10 @@ use super::select::Choice;
 pub struct Test {
     pub choice: Choice,
     pub title: String,
+    /// A title that also fits tests which differ from it only in their values.
+    pub topic: String,
+    /// Its title says little more than its topic.
+    pub is_vague: bool,
     pub arrange: Vec<Step>,
     pub act: Option<Step>,
     pub assert: Vec<Step>,
@@ -91,7 +96,7 @@ pub fn tests(scene: &Scene, types: &Types, trials: &[Trial], chosen: &[Choice]) 
         }
         fits
     });
-    title::entitle(scene, trials, &mut tests);
+    title::entitle(scene, types, trials, &mut tests);
     tests
 }
 
@@ -104,7 +109,8 @@ pub fn file(scene: &Scene, types: &Types, tests: &[Test]) -> File {
         .replace(|c: char| c.is_control() || c == '\u{2028}' || c == '\u{2029}', " ");
     let header = format!("{GENERATED_MARK} from what {name} does today.");
     let tests = &imports::qualified(scene, tests);
-    if scene.is_python() { python::file(scene, types, &header, tests) } else { javascript::file(scene, &header, tests) }
+    let lay_out = if scene.is_python() { python::file } else { javascript::file };
+    lay_out(scene, types, &header, tests)
 }
 
 pub fn print_step(scene: &Scene, printer: &Printer, step: &Step) -> String {

@@ -7,25 +7,40 @@ use itertools::Itertools;
 use precedent_corpus::case::{Check, Expr, SeqKind, Step};
 
 use super::annotate::annotated;
+use super::shared::{lift_helpers, lift_set_up};
 use super::table::{Table, tables};
 use super::title::slug;
-use super::unittest::as_test_cases;
+use super::unittest::{as_test_cases, writes_test_cases};
 use super::{File, Test, imports, indented, printer};
 use crate::generate::link::Needs;
 use crate::generate::propose::Types;
+use crate::generate::propose::plausible::has;
 use crate::generate::scene::{Scene, whole};
 
 pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File {
-    let tables = tables(scene, types, tests);
+    let mut tables = tables(scene, types, tests);
+    let mut joined = tables.iter_mut().map(|table| &mut table.test).collect_vec();
+    let helpers = lift_helpers(scene, &mut joined);
+    let has_fixtures = !writes_test_cases(scene) && scene.suites.iter().any(|suite| !suite.fixtures.is_empty());
+    let is_free = |name: &str, value: &Expr| {
+        has_fixtures
+            && name != "request"
+            && value.variables().is_empty()
+            && !scene.suites.iter().any(|suite| suite.fixtures.iter().any(|own| own == name))
+    };
+    let fixtures = lift_set_up(scene, &mut joined, is_free);
     let printer = printer(scene, 0);
     let mut needs = Needs::of(scene, tests.iter().flat_map(Test::exprs), printer.types).unwrap_or_default();
     let is_pytests = |step: &Step| matches!(step, Step::Expect { check: Check::Throws { .. } | Check::CloseTo(_), .. });
-    if tables.len() < tests.len()
+    if !fixtures.is_empty()
+        || tables.iter().any(|table| !table.rows.is_empty())
         || tests.iter().any(|test| test.steps().any(is_pytests) || mark(scene, test).is_some())
     {
         needs.add(scene, &whole("pytest"), false);
     }
     let mut parts = needs.declarations.values().map(|text| printer.expr(text)).collect_vec();
+    parts.extend(helpers.iter().map(|step| printer.step(step)));
+    parts.extend(fixtures.iter().map(|step| fixture(scene, step)));
 
     let in_classes = scene.style.group_word.as_deref() == Some("class");
     let (mut paths, mut taken) = (vec![Vec::new(); tests.len()], HashSet::new());
@@ -45,9 +60,16 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
                 Some(&group.name).filter(|_| !in_classes || group.class.is_some()),
             ];
             let words = about.into_iter().flatten().map(|name| name.to_snake_case()).chain([slug(&test.title)]);
+            let mut words = words.collect_vec();
+            // `test_parse_name`, not `test_parse_name_parses_name`.
+            if let [.., function, title] = &mut words[..]
+                && let Some(rest) = without_echo(function, title)
+            {
+                *title = rest;
+            }
             let name = free(
                 class.as_deref().unwrap_or_default(),
-                format!("test_{}", words.filter(|word| !word.is_empty()).join("_")),
+                format!("test_{}", words.iter().filter(|word| !word.is_empty()).join("_")),
             );
             functions.push(function(scene, table, &name, in_classes));
             table.members.iter().for_each(|&at| paths[at] = class.iter().chain([&name]).cloned().collect());
@@ -63,6 +85,24 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
     let code = as_test_cases(scene, code, &mut needs);
     let text = format!("# {header}\n{}\n\n\n{code}\n", imports::python(scene, &printer, needs));
     File { text, paths, first_lines: Vec::new() }
+}
+
+/// What a title says past the function's own words.
+fn without_echo(function: &str, title: &str) -> Option<String> {
+    let (own, said) = (function.split('_').collect_vec(), title.split('_').collect_vec());
+    let is_verb = said[0].starts_with(own[0].trim_end_matches(['y', 'e']))
+        || (said[0] == "returns" && has("get find create make build", own[0]));
+    let skipped = if is_verb && said[1..].starts_with(&own[1..]) { own.len() } else { 1 + own.len() };
+    let is_echo =
+        (is_verb && own.len() > 1 && skipped == own.len()) || (said[0] == "returns" && said[1..].starts_with(&own));
+    is_echo.then(|| said[skipped..].join("_"))
+}
+
+fn fixture(scene: &Scene, step: &Step) -> String {
+    let (name, value) = (step.bound_name().unwrap_or_default(), step.exprs()[0]);
+    let params = Needs::of(scene, [value], false).unwrap_or_default().fixtures.join(", ");
+    let body = indented(&format!("return {}", printer(scene, 1).expr(value)), &printer(scene, 0).indent);
+    format!("@pytest.fixture\ndef {name}({params}):\n{body}")
 }
 
 fn mark<'a>(scene: &'a Scene, test: &Test) -> Option<&'a str> {

@@ -1,16 +1,25 @@
-//! Joins tests that differ only in their literals into one test with a table of rows.
+//! Joins tests that differ only in their literals: as a table of rows, or as one test of several lines.
+
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use precedent_corpus::case::{Check, Expr, Hole, Step};
+use precedent_corpus::case::{Check, Expr, Hole, Step, ValueKind};
+use precedent_corpus::source::Type;
+
+use precedent_corpus::mine::Example;
+use precedent_corpus::workspace::Framework;
 
 use super::Test;
+use super::unittest::writes_test_cases;
 use crate::generate::draft::{Builder, Draft};
 use crate::generate::propose::{Types, slots};
 use crate::generate::scene::Scene;
 
 const MIN_ROWS: usize = 3;
 const MAX_COLUMNS: usize = 4;
+/// A team with fewer tables than one in this many tests does not write them.
+const TESTS_PER_TABLE: usize = 50;
 
 /// One test function: a test as it is, or the shared body of several.
 pub struct Table {
@@ -23,18 +32,57 @@ pub struct Table {
 }
 
 pub fn tables(scene: &Scene, types: &Types, tests: &[Test]) -> Vec<Table> {
+    let has_tables = team_writes_tables(scene);
     let mut alike: IndexMap<_, Vec<usize>> = IndexMap::new();
     for (at, test) in tests.iter().enumerate() {
         let mut shape = test.steps().cloned().collect_vec();
         cells(&shape).iter().for_each(|cell| *cell.get_mut(&mut shape) = Expr::Hole(Hole::Observed));
-        alike.entry((&test.choice.group, shape)).or_default().push(at);
+        // A title that says something is worth more than the lines that a JavaScript table saves.
+        let is_apart = !(test.is_vague || has_tables && scene.is_python());
+        alike.entry((&test.choice.group, &test.topic, shape, is_apart.then_some(at))).or_default().push(at);
     }
     let plain = |at: usize| Table { test: tests[at].clone(), members: vec![at], columns: Vec::new(), rows: Vec::new() };
-    let joined = |members: Vec<usize>| match join(scene, types, tests, &members) {
-        Some(table) => vec![table],
-        None => members.into_iter().map(plain).collect(),
+    let joined = |members: Vec<usize>| {
+        let is_enough = members.len() >= if members.iter().all(|&at| tests[at].is_vague) { 2 } else { MIN_ROWS };
+        let table = || if has_tables { join(scene, types, tests, &members) } else { None };
+        match is_enough.then(|| table().or_else(|| in_lines(tests, &members))).flatten() {
+            Some(table) => vec![table],
+            None => members.into_iter().map(plain).collect(),
+        }
     };
-    alike.into_values().flat_map(joined).sorted_by_key(|table| table.members[0]).collect()
+    let mut tables = alike.into_values().flat_map(joined).sorted_by_key(|table| table.members[0]).collect_vec();
+    let is_joined = |table: &Table| table.members.len() > 1;
+    let key = |test: &Test, title: &str| (test.choice.group.clone(), title.to_owned());
+    let mut taken: HashSet<_> =
+        tables.iter().filter(|table| !is_joined(table)).map(|table| key(&table.test, &table.test.title)).collect();
+    for Table { test, columns, .. } in tables.iter_mut().filter(|table| is_joined(table)) {
+        let by_column = columns.iter().take(1).map(|column| format!("{} for each {column}", test.topic));
+        let mut titles =
+            [test.topic.clone()].into_iter().chain(by_column).chain((2..).map(|n| format!("{} ({n})", test.topic)));
+        test.title = titles.find(|title| taken.insert(key(test, title))).unwrap_or_default();
+    }
+    tables
+}
+
+/// pytest's are taken for granted where there is no test to follow. mocha has none, and nor has a `TestCase`.
+fn team_writes_tables(scene: &Scene) -> bool {
+    let rows = scene.suites.iter().flat_map(|suite| suite.examples.chunk_by(|left, right| left.line == right.line));
+    let is_table = |rows: &[Example]| matches!(rows, [first, second, ..] if first.skeleton == second.skeleton);
+    let (tables, others): (Vec<_>, Vec<_>) = rows.partition(|rows| is_table(rows));
+    scene.framework() != Framework::Mocha && !writes_test_cases(scene)
+        && (tables.len() * TESTS_PER_TABLE > others.len() || (scene.is_python() && others.is_empty()))
+}
+
+/// Tests that are one assertion each.
+fn in_lines(tests: &[Test], members: &[usize]) -> Option<Table> {
+    let own = members.iter().map(|&at| &tests[at]).collect_vec();
+    let is_line = |test: &&Test| test.is_vague && test.steps().count() == 1;
+    own.iter().all(is_line).then(|| Table {
+        test: Test { assert: own.iter().flat_map(|test| test.assert.clone()).collect(), ..own[0].clone() },
+        members: members.into(),
+        columns: Vec::new(),
+        rows: Vec::new(),
+    })
 }
 
 /// The outermost literals among the inputs and the expected values.
@@ -58,9 +106,14 @@ fn join(scene: &Scene, types: &Types, tests: &[Test], members: &[usize]) -> Opti
     let bodies = members.iter().map(|&at| tests[at].steps().cloned().collect_vec()).collect_vec();
     let mut cells = cells(&bodies[0]);
     cells.retain(|cell| !bodies.iter().map(|body| cell.get(body)).all_equal());
-    // pytest gives no rows to a `TestCase`.
-    let is_test_case = scene.style.test_case.as_ref().is_some_and(|base| !base.is_empty());
-    if is_test_case || members.len() < MIN_ROWS || !(1..=MAX_COLUMNS).contains(&cells.len()) {
+    // TypeScript gives a column one type, and widens a literal in it.
+    let is_typed_alike = |cell: &slots::Slot| {
+        let wanted = types.options(&types.want(&bodies[0], cell).ty);
+        bodies.iter().map(|body| cell.get(body)).all(|value| {
+            value.size() == 1 && value.kind() == cell.get(&bodies[0]).kind() && value.kind() <= ValueKind::Text
+        }) && !wanted.iter().any(|ty| matches!(ty, Type::Literal(_)))
+    };
+    if !(1..=MAX_COLUMNS).contains(&cells.len()) || (scene.is_typescript() && !cells.iter().all(is_typed_alike)) {
         return None;
     }
     let mut draft = Draft { steps: bodies[0].clone(), ..Draft::default() };
@@ -76,7 +129,8 @@ fn join(scene: &Scene, types: &Types, tests: &[Test], members: &[usize]) -> Opti
             columns.push(name.to_owned());
             continue;
         }
-        let is_input = slots::inputs(&bodies[0]).iter().any(|input| input.holds(cell));
+        let is_in_action = bodies[0][cell.step].exprs()[0].any(&|expr| std::ptr::eq(expr, cell.get(&bodies[0])));
+        let is_input = is_in_action && slots::inputs(&bodies[0]).iter().any(|input| input.holds(cell));
         let name = match (&bodies[0][cell.step], types.want(&bodies[0], cell).name) {
             (Step::Expect { check: Check::Throws { .. }, .. }, _) if !is_input => "message".into(),
             (Step::Expect { .. }, _) if !is_input => "expected".into(),
@@ -91,16 +145,9 @@ fn join(scene: &Scene, types: &Types, tests: &[Test], members: &[usize]) -> Opti
     let assert = draft.steps.split_off(draft.steps.len() - first.assert.len());
     let act = first.act.as_ref().and_then(|_| draft.steps.pop());
     draft.steps.retain(|step| !columns.iter().any(|column| step.bound_name() == Some(column)));
-    // What all the rows' titles say is true of the table, up to where their conditions begin.
-    let words =
-        |at: &usize| tests[*at].title.split(' ').take_while(|word| !["when", "for"].contains(word)).collect_vec();
-    let shared = members.iter().map(words).reduce(|left, right| {
-        left.into_iter().zip(right).take_while(|(a, b)| a == b).map(|(word, _)| word).collect()
-    })?;
-    let title = if shared.len() > 1 { shared.join(" ").trim_end_matches(" to").into() } else { String::new() };
     let rows = bodies.iter().map(|body| cells.iter().map(|cell| cell.get(body).clone()).collect()).collect();
     Some(Table {
-        test: Test { choice: first.choice.clone(), title, arrange: draft.steps, act, assert },
+        test: Test { arrange: draft.steps, act, assert, ..first.clone() },
         members: members.into(),
         columns,
         rows,

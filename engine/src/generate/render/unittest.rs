@@ -69,3 +69,7 @@ fn phrased(syntax: &Syntax, node: Node) -> Option<Edit> {
     };
     Some(Edit::replace(node.byte_range(), format!("self.assert{method}({})", args.join(", "))))
 }
+
+pub fn writes_test_cases(scene: &Scene) -> bool {
+    scene.style.test_case.as_ref().is_some_and(|base| !base.is_empty())
+}

@@ -47,8 +47,13 @@ impl Search<'_> {
                 revised: None,
             }
         };
-        let mut revisions =
-            self.archive.cover(&self.scene.goals).into_iter().filter(|_| !self.lab.is_late()).map(revision).collect_vec();
+        let mut revisions = self
+            .archive
+            .cover(&self.scene.goals)
+            .into_iter()
+            .filter(|_| !self.lab.is_late())
+            .map(revision)
+            .collect_vec();
         self.sift(&mut revisions)?;
         self.combine(&mut revisions)?;
         for entry in revisions.into_iter().filter_map(|revision| revision.revised) {

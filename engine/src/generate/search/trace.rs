@@ -46,7 +46,8 @@ impl Search<'_> {
                 if let Some(completed) = self.proposer.completed(draft, &seen.asked).filter(|_| !entry.crashed) {
                     self.queue.push_front((completed, Follow::Members));
                 }
-                self.queue.extend(self.proposer.with_objects(draft).into_iter().map(|draft| (draft, Follow::Members)));
+                let others = self.proposer.with_objects(draft).into_iter().chain(self.proposer.with_other_data(draft));
+                self.queue.extend(others.map(|draft| (draft, Follow::Members)));
             }
             if is_news && !entry.is_direct {
                 let is_unsteady = seen.touched.iter().any(|touch| matches!(touch, Touch::Clock | Touch::Random));

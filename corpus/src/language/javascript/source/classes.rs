@@ -13,6 +13,7 @@ use crate::syntax::{children, field, has_token};
 pub(super) fn class<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Id {
     let (class, prototype, outline) = reader.class(field(node, "name").map_or("", |name| reader.text(name)), node);
     outline.is_abstract = node.kind() == "abstract_class_declaration";
+    outline.is_generic = field(node, "type_parameters").is_some();
     reader.in_scope(|reader| {
         types::bind_bounds(reader, reader.syntax, node);
         if let Some(base) = base_of(node) {

@@ -1,0 +1,141 @@
+//! The English of titles. A phrase is made with its verb in the base form, and then put in the team's voice.
+
+use heck::ToSnakeCase;
+use itertools::Itertools;
+use precedent_corpus::case::Expr;
+use precedent_corpus::mine::words;
+
+use crate::generate::propose::plausible::has;
+use crate::generate::scene::Scene;
+
+const MAX_VALUE: usize = 28;
+/// First words of a function's name that can be the verb of a title.
+const VERBS: &str = "add align append apply assign attach cancel canonicalize capitalize clamp clean clear close combine \
+    compare compile compress construct convert copy count decode dehydrate delete describe deserialize detect dispatch emit \
+    encode escape evaluate execute expand extend extract fetch fill filter flatten flush format generate group handle hash \
+    hydrate increment infer insert join load map mask merge move normalize open pad parse pick pluralize pop process push \
+    quote read record reduce register release remove render repeat replace reset resolve restore reverse round run \
+    sanitize save send serialize set shift sort split start stop store strip subscribe sum summarize toggle tokenize track \
+    transform translate trim truncate unquote unsubscribe update visit wrap write";
+/// First words that only say that the function gives something.
+const GIVING: &str = "get find compute calculate create make build to as";
+/// Words on which a message that was cut short must not end.
+const DANGLING: &str = "a an the in of for to but got that you while with and or is be not at on from must than as";
+
+/// Turns "return true" into "returns true", or into "should return true" where most of the team's titles do so.
+pub fn voiced(scene: &Scene) -> impl Fn(&str) -> String {
+    let titles =
+        scene.suites.iter().flat_map(|suite| suite.examples.iter().dedup_by(|left, right| left.line == right.line));
+    let votes =
+        titles.map(|example| example.title.to_lowercase().trim_start_matches("test_").starts_with("should")).counts();
+    let says_should = votes.get(&true) > votes.get(&false);
+    move |phrase| {
+        let (verb, rest) = phrase.split_at(phrase.find(' ').unwrap_or(phrase.len()));
+        match verb {
+            _ if says_should => format!("should {phrase}"),
+            "not" => format!("does {phrase}"),
+            _ if ["s", "sh", "ch", "x", "o"].iter().any(|end| verb.ends_with(end)) => format!("{verb}es{rest}"),
+            _ if verb.ends_with('y') && !verb.ends_with("ay") => format!("{}ies{rest}", &verb[..verb.len() - 1]),
+            _ => format!("{verb}s{rest}"),
+        }
+    }
+}
+
+/// A title as the end of a Python name.
+pub fn slug(title: &str) -> String {
+    let spoken = title.replace(" -", " minus ").replace("'s ", " ");
+    let parts = spoken.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
+    parts.map(ToSnakeCase::to_snake_case).filter(|part| !has("a an the", part)).join("_")
+}
+
+/// What a function of this name does: "parse the wheel filename". `object` serves where the name is only a verb.
+pub fn deed(function: &str, object: Option<&str>) -> Option<String> {
+    let words = words(function);
+    let (verb, rest) = words.split_first().filter(|(verb, _)| has(VERBS, verb))?;
+    Some(match (rest, object) {
+        ([], None) => verb.clone(),
+        ([], Some(object)) => format!("{verb} the {}", noun(object)),
+        ([next, ..], _) if has("and or to from in on by with as if up out all", next) => words.join(" "),
+        _ => format!("{verb} the {}", rest.join(" ")),
+    })
+}
+
+/// What a function of this name gives: "the format args".
+pub fn produce(function: &str) -> String {
+    let words = words(function);
+    let own = words.iter().skip_while(|word| has(GIVING, word)).join(" ");
+    match own.as_str() {
+        "" | "call" | "getitem" => "the value".into(),
+        "str" | "string" => "its text".into(),
+        "repr" => "its repr".into(),
+        "len" => "its length".into(),
+        "iter" | "symbol iterator" => "its items".into(),
+        _ => format!("the {own}"),
+    }
+}
+
+pub fn noun(name: &str) -> String {
+    words(name).join(" ")
+}
+
+/// The opening of an error's message, if that makes a phrase.
+pub fn gist(message: &str) -> Option<String> {
+    let sentence = message.split(". ").next()?;
+    let opening = sentence.split([':', '(', '"', '\'', ';', '[', '{', '<']).next()?.split_whitespace();
+    let mut opening = opening.take_while(|word| is_speakable(word)).take(9).collect_vec();
+    while opening.last().is_some_and(|last| has(DANGLING, last)) {
+        opening.pop();
+    }
+    (opening.len() > 1).then(|| format!("\"{}\"", opening.join(" ").trim_end_matches(['.', ','])))
+}
+
+/// A value in a few words, if it is small enough for that. A Python name can hold only whole words and numbers.
+pub fn spoken(scene: &Scene, value: &Expr) -> Option<String> {
+    let is_word = |text: &str| {
+        text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+    };
+    let text = match value {
+        Expr::Text(text) if text.is_empty() => "an empty string".into(),
+        Expr::Seq(_, items) if items.is_empty() => "an empty list".into(),
+        Expr::Map(entries) if entries.is_empty() => {
+            if scene.is_python() { "an empty dict" } else { "an empty object" }.into()
+        }
+        Expr::Text(text) if is_speakable(text) && (is_word(text) || !scene.is_python()) => format!("\"{text}\""),
+        Expr::Null | Expr::Undefined | Expr::Bool(_) | Expr::Int(_) | Expr::BigInt(_) => scene.plain.expr(value),
+        Expr::Float(_) if !scene.is_python() => scene.plain.expr(value),
+        Expr::Symbol(symbol) => symbol.name.clone(),
+        Expr::Member(class, name) if matches!(**class, Expr::Symbol(_)) => name.clone(),
+        _ => return None,
+    };
+    (text.len() <= MAX_VALUE).then_some(text)
+}
+
+pub fn is_speakable(text: &str) -> bool {
+    text.len() <= MAX_VALUE
+        && text.contains(char::is_alphanumeric)
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || " _-.,:/".contains(c))
+}
+
+pub fn with_article(name: &str) -> String {
+    format!("{} {name}", if name.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']) { "an" } else { "a" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_is_cut_where_it_still_makes_sense() {
+        let gist = |message| gist(message).unwrap_or_default();
+        assert_eq!(gist("Expected a content type but got \"a\""), "\"Expected a content type\"");
+        assert_eq!(gist("Not found. Double check that you named it"), "\"Not found\"");
+        assert_eq!(gist("[2] is wrong"), "");
+    }
+
+    #[test]
+    fn a_name_that_opens_with_a_verb_says_what_is_done() {
+        assert_eq!(deed("parseWheelName", Some("text")).as_deref(), Some("parse the wheel name"));
+        assert_eq!(deed("add", Some("lineItem")).as_deref(), Some("add the line item"));
+        assert_eq!((deed("size", None), produce("get_total")), (None, "the total".into()));
+    }
+}
