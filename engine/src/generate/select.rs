@@ -138,7 +138,7 @@ fn cost(trial: &Trial) -> u32 {
     let is_beside_the_point =
         !trial.says_much() || trial.is_garbled || trial.error.as_ref().is_some_and(|error| error.is_injected);
     let cost = OVERHEAD + trial.cost + if is_beside_the_point { 3 * OVERHEAD } else { 0 };
-    if trial.is_polished { cost } else { 4 * cost }
+    if trial.is_simplified { cost } else { 4 * cost }
 }
 
 /// A site counts in the set-up only if it is no action's, and the trial catches a fault in its function.

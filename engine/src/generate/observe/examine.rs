@@ -1,7 +1,7 @@
 //! Turns archived drafts into trials: observes each in full, derives its facts, and keeps those that are steady.
 
 use itertools::Itertools;
-use precedent_corpus::case::{Check, Expr, Hole};
+use precedent_corpus::case::{Check, Expr, Hole, Step};
 
 use super::Observer;
 use super::derive::{Part, derive};
@@ -97,10 +97,16 @@ impl Observer<'_> {
         }
         // What the action has no part in is the business of another test.
         let involved = draft.objects_linked_to(|at, _| at + 1 == draft.steps.len());
-        let is_involved = |name: &&str| involved.contains(name) || draft.steps[draft.steps.len() - 1].uses(name) || draft.result() == Some(name) || draft.value_of(name).is_some_and(|value| value.any(&is_spy));
-        facts.retain(|fact| {
-            fact.role == Role::Change || fact.actual.variables().iter().all(is_involved)
-        });
+        let is_involved = |name: &&str| {
+            involved.contains(name)
+                || draft.result() == Some(name)
+                || draft
+                    .steps
+                    .iter()
+                    .any(|step| matches!(step, Step::Bind { name: own, reassigned: true, .. } if own == name))
+                || draft.value_of(name).is_some_and(|value| value.any(&is_spy))
+        };
+        facts.retain(|fact| fact.role == Role::Change || fact.actual.variables().iter().all(is_involved));
         facts.sort_by_key(|fact| (fact.role == Role::Aside, fact.role != Role::Look, fact.cost));
         let mut needs = Needs::of_steps(scene, &draft.steps, true)?;
         let can_link = |fact: &Fact| {
@@ -129,7 +135,7 @@ impl Observer<'_> {
             kills: Default::default(),
             cost,
             is_garbled,
-            is_polished: false,
+            is_simplified: false,
         })
     }
 }

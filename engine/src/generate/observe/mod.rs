@@ -7,9 +7,10 @@ mod examine;
 mod fact;
 mod leaks;
 mod literal;
-mod polish;
+
 mod refine;
 mod sights;
+mod simplify;
 mod steady;
 mod trial;
 mod vet;

@@ -21,7 +21,7 @@ impl Arena<'_, '_> {
     pub fn choose(&mut self, polisher: &mut Polisher) -> Result<Vec<Choice>> {
         self.select_accepted(polisher)?;
         self.consolidate()?;
-        self.polish(&self.select())?;
+        self.simplify(&self.select())?;
         self.consolidate()?;
         let witnesses = Witnesses::gather(self.scene(), &mut self.search.lab, &self.trials)?;
         let mut chosen = Vec::new();

@@ -37,7 +37,7 @@ pub struct Trial {
     /// What it gives shows that its input is malformed.
     pub is_garbled: bool,
     /// All that it does not need has been cut.
-    pub is_polished: bool,
+    pub is_simplified: bool,
 }
 
 /// The error that an action is expected to raise.

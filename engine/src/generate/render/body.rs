@@ -92,7 +92,9 @@ fn inline_arguments(scene: &Scene, steps: &mut Vec<Step>, named: &[String]) {
         // A named object literal loses the type that its parameter gave it.
         let needs_context = scene.is_typescript() && matches!(value, Expr::Map(_) | Expr::Seq(..));
         let is_argument = |slot: &slots::Slot| !slot.is_deferred(steps) && slot.step > at;
-        let is_looked_at = steps.iter().any(|step| matches!(step, Step::Expect { actual, .. } if actual.root().as_var() == Some(&name)));
+        let is_looked_at = steps
+            .iter()
+            .any(|step| matches!(step, Step::Expect { actual, .. } if actual.root().as_var() == Some(&name)));
         let is_trifle = value.is_literal()
             && scene.plain.expr(&value).len() <= TRIFLE
             && slots::find(steps, &|expr, is_input| is_input && expr.as_var() == Some(&name)).iter().any(is_argument);

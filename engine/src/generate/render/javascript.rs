@@ -14,8 +14,8 @@ use crate::generate::propose::Types;
 
 use crate::generate::link::{Needs, requires};
 
+use crate::generate::group::Group;
 use crate::generate::scene::{Scene, module_name, named};
-use crate::generate::select::Group;
 use crate::runner::Import;
 
 struct Layout<'a> {
@@ -64,7 +64,15 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
         words.into_iter().zip([&hooks.before, &hooks.after]).filter(|(_, steps)| !steps.is_empty()).collect_vec();
     let names =
         [(!is_flat).then_some(group_word), Some(test_word), steps.iter().any(Step::is_assertion).then_some("expect")];
-    import_runner(scene, &mut needs, names.into_iter().flatten().chain(used.iter().map(|(word, _)| *word)).chain(set_ups.iter().flatten().map(|_| words[0])));
+    import_runner(
+        scene,
+        &mut needs,
+        names
+            .into_iter()
+            .flatten()
+            .chain(used.iter().map(|(word, _)| *word))
+            .chain(set_ups.iter().flatten().map(|_| words[0])),
+    );
     if assertion::library(scene) == Assertions::ChaiShould {
         let should = named("chai", "should");
         needs.add(scene, &should, false);
@@ -81,11 +89,13 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
     let file_group = is_wrapped.then(|| module_name(&scene.module.path)).filter(|_| !is_flat);
     let mut items = Vec::new();
     for (tables, set_up) in groups.iter().zip(&set_ups) {
-        let outer = file_group.into_iter().chain([outer_name(&tables[0])]).filter(|_| !is_flat).map(String::from).collect_vec();
+        let outer =
+            file_group.into_iter().chain([outer_name(&tables[0])]).filter(|_| !is_flat).map(String::from).collect_vec();
         items.extend(layout.set_up(types, words[0], set_up).map(|text| (outer.clone(), Entry::SetUp(text))));
         for table in &**tables {
             let Group { class, name, .. } = &table.test.choice.group;
-            let inner = class.as_ref().filter(|_| !is_flat).map(|class| if class == name { "constructor" } else { name });
+            let inner =
+                class.as_ref().filter(|_| !is_flat).map(|class| if class == name { "constructor" } else { name });
             items.push((outer.iter().cloned().chain(inner.map(String::from)).collect(), Entry::Test(table)));
         }
     }
@@ -93,7 +103,10 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
     let text = parts.join("\n\n") + "\n";
     let (mut numbered, mut first_lines) = ((1..).zip(text.lines()), vec![0; tests.len()]);
     for table in &tables {
-        let title = layout.paths[table.members[0]].last().map(|title| layout.printer.expr(&Expr::text(title))).unwrap_or_default();
+        let title = layout.paths[table.members[0]]
+            .last()
+            .map(|title| layout.printer.expr(&Expr::text(title)))
+            .unwrap_or_default();
         let opening = if table.rows.is_empty() { format!("{test_word}({title}") } else { format!("{test_word}.each(") };
         let line = numbered.find(|(_, line)| line.trim_start().starts_with(&opening)).map_or(0, |(number, _)| number);
         table.members.iter().for_each(|&at| first_lines[at] = line);
@@ -125,16 +138,28 @@ impl Layout<'_> {
         let (printer, mut lets, mut assignments) = (printer(self.scene, 2), Vec::new(), Vec::new());
         for (name, value) in steps.iter().filter_map(|step| Some((step.bound_name()?, step.exprs()[0]))) {
             let ty = type_of(types, value).filter(|_| printer.types).map(|ty| format!(": {ty}")).unwrap_or_default();
-            lets.push(printer.step(&Step::Do(Expr::verbatim(format!("{} {name}{ty}", if printer.is_es5 { "var" } else { "let" })))));
-            assignments.push(print_step(self.scene, &printer, &Step::Assign { target: Expr::var(name), value: value.clone() }));
+            lets.push(
+                printer.step(&Step::Do(Expr::verbatim(format!(
+                    "{} {name}{ty}",
+                    if printer.is_es5 { "var" } else { "let" }
+                )))),
+            );
+            assignments.push(print_step(
+                self.scene,
+                &printer,
+                &Step::Assign { target: Expr::var(name), value: value.clone() },
+            ));
         }
-        (!steps.is_empty()).then(|| format!("{}\n\n{}", lets.join("\n"), self.block(hook, None, false, &assignments.join("\n"))))
+        (!steps.is_empty())
+            .then(|| format!("{}\n\n{}", lets.join("\n"), self.block(hook, None, false, &assignments.join("\n"))))
     }
 
     /// Each entry comes with the titles of its groups, of which the first `depth` are already open.
     fn nest(&mut self, entries: &[(Vec<String>, Entry)], depth: usize) -> String {
         let mut parts = Vec::new();
-        for run in entries.chunk_by(|left, right| left.0.get(depth).is_some() && left.0.get(depth) == right.0.get(depth)) {
+        for run in
+            entries.chunk_by(|left, right| left.0.get(depth).is_some() && left.0.get(depth) == right.0.get(depth))
+        {
             let (groups, entry) = &run[0];
             parts.push(match (groups.get(depth), entry) {
                 (Some(title), _) => {
@@ -158,7 +183,10 @@ impl Layout<'_> {
         if rows.is_empty() {
             return self.block(self.test_word, Some(&title), test.is_async(), &body);
         }
-        let rows = rows.iter().map(|cells| printer(self.scene, groups.len() + 1).expr(&Expr::list(cells.clone())) + ",").join("\n");
+        let rows = rows
+            .iter()
+            .map(|cells| printer(self.scene, groups.len() + 1).expr(&Expr::list(cells.clone())) + ",")
+            .join("\n");
         let word = format!("{}.each([\n{}\n])", self.test_word, indented(&rows, &self.printer.indent));
         self.block_with(&word, Some(&format!("{title}: %j")), test.is_async(), columns, &body)
     }

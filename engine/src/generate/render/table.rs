@@ -69,7 +69,8 @@ fn team_writes_tables(scene: &Scene) -> bool {
     let rows = scene.suites.iter().flat_map(|suite| suite.examples.chunk_by(|left, right| left.line == right.line));
     let is_table = |rows: &[Example]| matches!(rows, [first, second, ..] if first.skeleton == second.skeleton);
     let (tables, others): (Vec<_>, Vec<_>) = rows.partition(|rows| is_table(rows));
-    scene.framework() != Framework::Mocha && !writes_test_cases(scene)
+    scene.framework() != Framework::Mocha
+        && !writes_test_cases(scene)
         && (tables.len() * TESTS_PER_TABLE > others.len() || (scene.is_python() && others.is_empty()))
 }
 

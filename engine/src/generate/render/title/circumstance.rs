@@ -50,8 +50,12 @@ pub fn circumstances(scene: &Scene, types: &Types, trial: &Trial, test: &Test) -
     let steps = &trial.draft.steps;
     let mut found = history(scene, steps);
     if let (None, Expr::Call(callee, _)) = (trial.draft.subject, steps[steps.len() - 1].exprs()[0].unawaited()) {
-        let through = callee.last_name().filter(|name| *name != test.choice.group.name).map(|name| format!("through {name}"));
-        found.splice(0..0, through.map(|phrase| Circumstance { phrase, about: "caller".into(), weight: Weight::Striking }));
+        let through =
+            callee.last_name().filter(|name| *name != test.choice.group.name).map(|name| format!("through {name}"));
+        found.splice(
+            0..0,
+            through.map(|phrase| Circumstance { phrase, about: "caller".into(), weight: Weight::Striking }),
+        );
     }
     let mut names = Vec::new();
     for slot in slots::inputs(steps).into_iter().filter(|slot| !slot.is_deferred(steps) && slot.depth() <= 3).rev() {

@@ -23,7 +23,7 @@ const ACCUSERS: usize = 2;
 type Test<'t> = (usize, Draft, &'t [SiteId]);
 
 impl Arena<'_, '_> {
-    pub(super) fn polish(&mut self, chosen: &[Choice]) -> Result<()> {
+    pub(super) fn simplify(&mut self, chosen: &[Choice]) -> Result<()> {
         let usual = usual(chosen.iter().map(|choice| &self.trials[choice.trial].draft));
         let mutants = chosen.iter().map(|choice| self.mutants_of(choice)).collect_vec();
         let mut best: Vec<Option<Entry>> = vec![None; chosen.len()];
@@ -126,7 +126,7 @@ impl Arena<'_, '_> {
 
     /// Puts each revised draft in its test's place, if its own facts do the same duty.
     fn adopt(&mut self, chosen: &[Choice], mutants: &[Vec<SiteId>], revised: Vec<Option<Entry>>) -> Result<()> {
-        chosen.iter().for_each(|choice| self.trials[choice.trial].is_polished = true);
+        chosen.iter().for_each(|choice| self.trials[choice.trial].is_simplified = true);
         let admitted = revised
             .into_iter()
             .enumerate()
@@ -144,7 +144,7 @@ impl Arena<'_, '_> {
             self.vetting.larger.extend(is_as_good.then_some((at, chosen[owner].trial)));
             self.banned.insert(if is_as_good { chosen[owner].trial } else { at });
             let new = &mut self.trials[at];
-            (new.cost, new.is_polished) = (cost, true);
+            (new.cost, new.is_simplified) = (cost, true);
             new.named.extend(named);
         }
         Ok(())
