@@ -192,6 +192,11 @@ impl Project {
         Running::start(command).finish()
     }
 
+    /// Runs one of the project's programs at the root, unconfined.
+    pub fn run(&self, command: &[&str]) -> Output {
+        Running::start(self.command(self.path(command[0]), &command[1..])).finish()
+    }
+
     fn command(&self, program: impl AsRef<Utf8Path>, args: &[&str]) -> Command {
         let mut command = Command::new(program.as_ref());
         for name in AMBIENT {

@@ -33,3 +33,5 @@ mod settings;
 mod sources;
 mod steadiness;
 mod store;
+mod styles;
+mod tools;

@@ -3,7 +3,13 @@
 use crate::generation::{assert_green, generate, list};
 use crate::stack::{CLAMP_FAULT, Stack};
 
-on_each_stack!(beside_the_source, in_a_mirrored_tree, with_no_tests_the_starter_pack_serves, two_modules_of_one_name);
+on_each_stack!(
+    beside_the_source,
+    in_the_test_folder_above,
+    in_a_mirrored_tree,
+    with_no_tests_the_starter_pack_serves,
+    two_modules_of_one_name
+);
 
 /// The team tests `orders/tax` in the file `existing`, so the tests of `stock/limits` belong in `expected`.
 fn check(stack: Stack, existing: &str, import_from: &str, expected: &str) {
@@ -42,6 +48,22 @@ fn in_a_mirrored_tree(stack: Stack) {
         Stack::Vitest => check(stack, "tests/orders/tax.test.ts", "../../src/orders/tax", "tests/stock/limits.test.ts"),
         Stack::Pytest => check(stack, "tests/orders/test_tax.py", "app.orders.tax", "tests/stock/test_limits.py"),
     }
+}
+
+fn in_the_test_folder_above(stack: Stack) {
+    let (existing, import_from, expected) = stack.pick(
+        ("src/tests/limits.test.ts", "../limits", "src/tests/caps.test.ts"),
+        ("src/app/tests/test_limits.py", "app.limits", "src/app/tests/test_caps.py"),
+    );
+    let test = stack.pick(
+        "import { expect, it } from 'vitest';\nimport { clamp } from 'FROM';\n\nit('keeps 1', () => {\n  expect(clamp(1)).toBe(1);\n});\n",
+        "from FROM import clamp\n\n\ndef test_keeps_1():\n    assert clamp(1) == 1\n",
+    );
+    let source = stack.source("helpers/caps");
+    let project = stack.project_with_clamp().0;
+    let project = project.with_files(&[(existing, &test.replace("FROM", import_from)), (&source, stack.clamp())]);
+
+    assert_eq!(generate(&project, &[&source], 0).file_for(&source), expected);
 }
 
 fn with_no_tests_the_starter_pack_serves(stack: Stack) {

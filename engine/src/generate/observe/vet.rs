@@ -9,11 +9,14 @@ use super::{Facts, members};
 use crate::Result;
 use crate::generate::polish::{Polisher, Standing};
 use crate::generate::select::Choice;
+use crate::runner::Duty;
 
-const ROUNDS: usize = 6;
-/// Once one test has offended, this many of those that could stand in are judged in one go.
-const SCREENED: usize = 500;
-/// A test that needs a cast is chosen only for what no other does.
+const ROUNDS: usize = 4;
+/// Ill-typed input seldom comes alone. Once one test has it, this many that could stand in are judged in one go.
+const SCREENED: usize = 400;
+/// How many facts are judged singly in one go.
+const SINGLES: usize = 800;
+/// A test that needs an escape is chosen only for what no other does.
 const ESCAPE_COST: u32 = 600;
 
 #[derive(Default)]
@@ -29,65 +32,60 @@ impl Arena<'_, '_> {
     pub(super) fn select_accepted(&mut self, polisher: &mut Polisher) -> Result<Vec<Choice>> {
         for _ in 0..ROUNDS {
             let chosen = self.select();
-            if polisher.accepts(&self.trials, &chosen)? || !self.weed(polisher, &chosen)? {
+            let (choices, duty) = match polisher.objection_to(&self.trials, &chosen)? {
+                Some(Duty::Types) => ([chosen.clone(), self.stand_ins(&chosen)].concat(), Duty::Types),
+                Some(duty) => (chosen.clone(), duty),
+                None => return Ok(chosen),
+            };
+            if !self.weed(polisher, &choices, duty)? {
                 return Ok(chosen);
             }
-            self.screen(polisher, &chosen[0])?;
             self.fight_for_orphans()?;
         }
         Ok(self.select())
     }
 
-    /// Tells whether any of the chosen tests was newly found wanting.
-    fn weed(&mut self, polisher: &mut Polisher, chosen: &[Choice]) -> Result<bool> {
-        let standings = polisher.judge(&self.trials, chosen, false)?;
-        let refused = chosen.iter().zip(&standings).filter(|(_, standing)| **standing == Standing::Refused);
-        let singles = refused.flat_map(|(choice, _)| {
-            members(self.trials[choice.trial].all_facts()).map(|fact| Choice { facts: 1 << fact, ..choice.clone() })
-        });
-        let singles = singles.collect_vec();
-        let mut bad_facts: HashMap<usize, Facts> = HashMap::new();
-        for (single, standing) in singles.iter().zip(polisher.judge(&self.trials, &singles, false)?) {
-            if matches!(standing, Standing::Refused | Standing::BadInput) {
-                *bad_facts.entry(single.trial).or_default() |= single.facts;
-            }
-        }
-        let mut has_changed = false;
-        for (choice, standing) in chosen.iter().zip(standings) {
-            let bad = bad_facts.get(&choice.trial).copied().unwrap_or(0);
-            if bad & choice.facts != 0 && bad != self.trials[choice.trial].all_facts() {
-                self.trials[choice.trial].forget(bad);
-                has_changed = true;
-            } else {
-                has_changed |= self.demote(choice.trial, standing);
-            }
-        }
-        Ok(has_changed)
-    }
-
-    /// Ill-typed input seldom comes alone, so without this each round would choose the next trial that has it.
-    fn screen(&mut self, polisher: &mut Polisher, model: &Choice) -> Result<()> {
+    /// The trials that have not been judged yet, each with all its facts.
+    fn stand_ins(&mut self, chosen: &[Choice]) -> Vec<Choice> {
         let is_open = |at: &usize| {
-            let may_return = !self.banned.contains(at) || self.vetting.larger.values().contains(at);
-            may_return && self.trials[*at].asserts_something() && !self.vetting.screened.contains(at)
+            (!self.banned.contains(at) || self.vetting.larger.values().contains(at))
+                && self.trials[*at].asserts_something()
+                && !self.vetting.screened.contains(at)
+                && chosen.iter().all(|choice| choice.trial != *at)
         };
         let open = (0..self.trials.len()).filter(is_open);
         let open = open.k_smallest_by_key(SCREENED, |&at| (self.trials[at].kills.is_empty(), self.trials[at].cost, at));
-        let plain = |trial: usize| Choice {
-            trial,
-            facts: self.trials[trial].all_facts() & 1,
-            duty: Vec::new(),
-            ..model.clone()
+        let choice = |trial: usize| {
+            self.vetting.screened.insert(trial);
+            Choice { trial, facts: self.trials[trial].all_facts(), duty: Vec::new(), ..chosen[0].clone() }
         };
-        let choices = open.map(plain).collect_vec();
-        for (choice, standing) in choices.iter().zip(polisher.judge(&self.trials, &choices, true)?) {
-            self.vetting.screened.insert(choice.trial);
-            // What is refused may be only that one fact.
-            if standing != Standing::Refused {
-                self.demote(choice.trial, standing);
+        open.map(choice).collect()
+    }
+
+    /// Forgets the facts that offend or, where that would not help, demotes the trial. Tells whether anything changed.
+    fn weed(&mut self, polisher: &mut Polisher, choices: &[Choice], duty: Duty) -> Result<bool> {
+        let standings = polisher.judge(&self.trials, choices, duty)?;
+        let mut singles = Vec::new();
+        for (choice, standing) in choices.iter().zip(&standings) {
+            let may_be_a_fact =
+                *standing == Standing::Refused || (*standing != Standing::Clean && !choice.duty.is_empty());
+            if may_be_a_fact && singles.len() < SINGLES {
+                let facts = members(self.trials[choice.trial].all_facts());
+                singles.extend(facts.map(|fact| Choice { facts: 1 << fact, ..choice.clone() }));
             }
         }
-        Ok(())
+        let judged = singles.iter().zip(polisher.judge(&self.trials, &singles, duty)?);
+        let by_trial = judged.map(|(single, standing)| (single.trial, (single.facts, standing))).into_group_map();
+        let mut has_changed = false;
+        for (choice, standing) in choices.iter().zip(standings) {
+            let singles = by_trial.get(&choice.trial).map_or(&[][..], Vec::as_slice);
+            let best = singles.iter().map(|(_, standing)| *standing).min().unwrap_or(standing);
+            let worse: Facts = singles.iter().filter(|(_, standing)| *standing > best).map(|(fact, _)| fact).sum();
+            let is_cured = worse & choice.facts != 0;
+            self.trials[choice.trial].forget(worse);
+            has_changed |= self.demote(choice.trial, if is_cured { best } else { standing }) || is_cured;
+        }
+        Ok(has_changed)
     }
 
     /// Tells whether that changed anything.

@@ -26,8 +26,6 @@ pub struct Polisher<'a> {
     scene: &'a Scene<'a>,
     types: &'a Types<'a>,
     bench: Bench<'a>,
-    /// Those that objected to the last whole file.
-    objectors: Vec<ToolKind>,
     /// The last objection to a whole file.
     objection: Option<String>,
 }
@@ -40,39 +38,46 @@ struct Polished {
     has_escape: bool,
 }
 
-/// What the tools make of a test.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// What the tools make of a test, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     Clean,
+    /// It passes a value of the wrong type, and the team has an escape for that.
     Escaped,
-    /// It passes a value of the wrong type, whatever it asserts.
-    BadInput,
     Refused,
+    /// It passes a value of the wrong type.
+    BadInput,
 }
 
 impl<'a> Polisher<'a> {
     /// Starts the slow tools, and returns at once.
     pub fn start(scene: &'a Scene<'a>, types: &'a Types<'a>, progress: &'a dyn Progress) -> Result<Self> {
-        Ok(Self { scene, types, bench: Bench::start(scene, progress)?, objectors: Vec::new(), objection: None })
+        Ok(Self { scene, types, bench: Bench::start(scene, progress)?, objection: None })
     }
 
-    /// Whether the file of these tests passes with no escape.
-    pub fn accepts(&mut self, trials: &[Trial], chosen: &[Choice]) -> Result<bool> {
-        if self.bench.kinds().is_empty() {
-            return Ok(true);
+    /// The kind of tool that the file of these tests does not pass without an escape; the type checker, if both.
+    pub fn objection_to(&mut self, trials: &[Trial], chosen: &[Choice]) -> Result<Option<Duty>> {
+        if chosen.is_empty() || self.bench.kinds().is_empty() {
+            return Ok(None);
         }
-        let tests = render::tests(self.scene, self.types, trials, chosen);
-        Ok(tests.is_empty() || self.whole(&tests)?.standing() == Standing::Clean)
+        let whole = self.whole(&render::tests(self.scene, self.types, trials, chosen))?;
+        let duty = whole.problems.iter().map(|(kind, _)| kind.duty()).max();
+        Ok(duty.or(whole.has_escape.then_some(Duty::Types)))
     }
 
-    /// Puts each test in a file of its own before the tools that objected, so that it answers for the imports and
-    /// helpers that it needs. With `types_only`, only a type checker among them is asked.
-    pub fn judge(&mut self, trials: &[Trial], choices: &[Choice], types_only: bool) -> Result<Vec<Standing>> {
-        if types_only && !self.objectors.iter().any(|kind| kind.duty() == Duty::Types) {
-            return Ok(vec![Standing::Clean; choices.len()]);
-        }
-        let lone = |choice| render::tests(self.scene, self.types, trials, std::slice::from_ref(choice));
-        self.standings(&choices.iter().map(lone).collect_vec(), types_only)
+    /// Puts each test in a file of its own, so that it answers for the imports and helpers that it needs. The type
+    /// checker is asked once for all of them, and a mend is trusted to work.
+    pub fn judge(&mut self, trials: &[Trial], choices: &[Choice], duty: Duty) -> Result<Vec<Standing>> {
+        let lone = |choice| self.text(&render::tests(self.scene, self.types, trials, std::slice::from_ref(choice)));
+        let texts = choices.iter().map(lone).collect();
+        let files = match duty {
+            Duty::Types => {
+                let checkers = self.bench.kinds().into_iter().filter(|kind| kind.duty() == duty).collect_vec();
+                self.polish(texts, &checkers, 0)?
+            }
+            _ => self.polish(texts, &self.bench.kinds(), MENDS)?,
+        };
+        Ok(files.iter().map(|file| mend::standing(self.scene, file, duty == Duty::Types)).collect())
     }
 
     /// Takes out the tests that offend, and gives the final text of the others.
@@ -82,10 +87,10 @@ impl<'a> Polisher<'a> {
             if whole.problems.is_empty() {
                 return Ok(whole.text);
             }
-            let mut offends = self.offend(tests.iter().map(|test| vec![test.clone()]))?;
+            let mut offends = self.offend(tests.chunks(1))?;
             // Two tests may offend only together, as rows of one table do.
             if !offends.contains(&true) {
-                let growing = self.offend((1..tests.len()).map(|count| tests[..count].to_vec()))?;
+                let growing = self.offend((1..tests.len()).map(|count| &tests[..count]))?;
                 offends[growing.iter().position(|offends| *offends).unwrap_or(growing.len())] = true;
             }
             let mut offends = offends.into_iter();
@@ -103,18 +108,17 @@ impl<'a> Polisher<'a> {
         Some(Error::Gate(format!("{objection}; `--no-tools` writes them without the linter and the type checker")))
     }
 
-    fn offend(&mut self, files: impl Iterator<Item = Vec<Test>>) -> Result<Vec<bool>> {
-        let standings = self.standings(&files.collect_vec(), false)?;
-        Ok(standings.into_iter().map(|standing| matches!(standing, Standing::BadInput | Standing::Refused)).collect())
+    fn text(&self, tests: &[Test]) -> String {
+        render::file(self.scene, self.types, tests).text
+    }
+
+    fn offend<'t>(&mut self, files: impl Iterator<Item = &'t [Test]>) -> Result<Vec<bool>> {
+        let files = self.polish(files.map(|tests| self.text(tests)).collect(), &self.bench.kinds(), MENDS)?;
+        Ok(files.iter().map(|file| !file.problems.is_empty()).collect())
     }
 
     fn whole(&mut self, tests: &[Test]) -> Result<Polished> {
-        let text = render::file(self.scene, self.types, tests).text;
-        let kinds = self.bench.kinds();
-        let whole = self.polish(vec![text], &kinds)?.pop().unwrap_or_default();
-        // A linter may forbid the escape that the type checker needs.
-        let objects = |kind: &ToolKind| whole.has_escape || whole.problems.iter().any(|(own, _)| own == kind);
-        self.objectors = kinds.into_iter().filter(objects).collect();
+        let whole = self.polish(vec![self.text(tests)], &self.bench.kinds(), MENDS)?.pop().unwrap_or_default();
         if let Some((kind, Problem { rule, message, .. })) = whole.problems.first() {
             let message = message.lines().next().unwrap_or_default().trim_end_matches('.');
             self.objection = Some(format!("{} says: {message} ({rule})", kind.name()));
@@ -122,19 +126,11 @@ impl<'a> Polisher<'a> {
         Ok(whole)
     }
 
-    fn standings(&mut self, files: &[Vec<Test>], types_only: bool) -> Result<Vec<Standing>> {
-        // A linter may object to a mend that the type checker called for, and to a line that the formatter would break.
-        let asks_all = !types_only && self.objectors.iter().any(|kind| kind.duty() == Duty::Lint);
-        let kinds = self.bench.kinds().into_iter().filter(|kind| asks_all || kind.duty() == Duty::Types).collect_vec();
-        let texts = files.iter().map(|tests| render::file(self.scene, self.types, tests).text).collect();
-        Ok(self.polish(texts, &kinds)?.iter().map(Polished::standing).collect())
-    }
-
     /// The bench remembers its verdicts, so a text that a step leaves as it is costs no further run.
-    fn polish(&mut self, texts: Vec<String>, kinds: &[ToolKind]) -> Result<Vec<Polished>> {
+    fn polish(&mut self, texts: Vec<String>, kinds: &[ToolKind], mends: usize) -> Result<Vec<Polished>> {
         let mut files = texts.into_iter().map(|text| Polished { text, ..Polished::default() }).collect_vec();
         let (checkers, fixers): (Vec<_>, Vec<_>) = kinds.iter().partition(|kind| kind.duty() == Duty::Types);
-        for round in 0..=MENDS {
+        for round in 0..=mends {
             // A linter's fix may need formatting again.
             for &kind in fixers.iter().chain(&fixers).chain(&checkers) {
                 let verdicts = self.bench.run(kind, &files.iter().map(|file| file.text.as_str()).collect_vec())?;
@@ -144,23 +140,10 @@ impl<'a> Polisher<'a> {
                     file.text = verdict.text;
                 }
             }
-            if round == MENDS
-                || files.iter_mut().map(|file| mend::mend(self.scene, file)).filter(|did| *did).count() == 0
-            {
+            if round == mends || !files.iter_mut().fold(false, |any, file| mend::mend(self.scene, file) || any) {
                 break;
             }
         }
         Ok(files)
-    }
-}
-
-impl Polished {
-    fn standing(&self) -> Standing {
-        match () {
-            () if self.problems.iter().any(|(_, problem)| mend::is_bad_input(problem)) => Standing::BadInput,
-            () if !self.problems.is_empty() => Standing::Refused,
-            () if self.has_escape => Standing::Escaped,
-            () => Standing::Clean,
-        }
     }
 }

@@ -80,9 +80,9 @@ fn import(syntax: &Syntax, line: &str) -> Option<Edit> {
 }
 
 /// One comment a line, with the codes of all its problems.
-pub fn escapes<'p>(syntax: &Syntax, problems: impl Iterator<Item = &'p (&'p Problem, Node<'p>)>) -> Vec<Edit> {
+pub fn escapes<'p>(syntax: &Syntax, problems: impl Iterator<Item = (&'p Problem, Node<'p>)>) -> Vec<Edit> {
     let line_end = |node: &Node| Some(node.start_byte() + syntax.text[node.start_byte()..].find('\n')?);
-    let lines = problems.filter_map(|(problem, node)| Some((line_end(node)?, &problem.rule))).into_group_map();
+    let lines = problems.filter_map(|(problem, node)| Some((line_end(&node)?, &problem.rule))).into_group_map();
     let comment = |(end, rules): (usize, Vec<&String>)| {
         Edit::insert(end, format!("  # type: ignore[{}]", rules.into_iter().sorted().dedup().join(", ")))
     };

@@ -31,7 +31,7 @@ pub enum ToolKind {
     Mypy,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Duty {
     Format,
     Lint,
