@@ -78,7 +78,8 @@
    * @param {unknown} right
    */
   function log(left, right) {
-    if (!isLoggable(left) || !isLoggable(right)) return;
+    const areDates = left instanceof Date && right instanceof Date;
+    if (!areDates && (!isLoggable(left) || !isLoggable(right))) return;
     // The second half is kept for new values, which a loop over known ones would crowd out.
     if (pairs.size < MAX_PAIRS / 2 || !logged.has(left) || !logged.has(right)) {
       pairs.set(`${typeof left} ${left}\0${typeof right} ${right}`, [left, right]);

@@ -18,7 +18,7 @@ MAX_TEXT = 2000
 MAX_SORTED = 10_000
 MAX_INT_BITS = 6000
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
-SCALARS = (type(None), bool, int, float, str, bytes)
+SCALARS = (str, int, bool, type(None), float, bytes)
 FUNCTIONS = (types.FunctionType, types.MethodType, types.BuiltinFunctionType, functools.partial)
 SEQUENCES: dict[type, str] = {list: "list", tuple: "tuple", set: "set"}
 UNREAD = object()
@@ -122,16 +122,17 @@ class Encoder:
         self.full = full
         self.limits = FULL if full else OUTLINE
         self.on_coroutine = on_coroutine
-        self.queue: list[tuple[object, tuple[object, ...], list[object], int]] = []
-        # The value being described, after those that hold it.
-        self.path: tuple[object, ...] = ()
+        self.queue: list[tuple[object, tuple[int, ...], list[object], int]] = []
+        self.budget = self.limits.values
+        # The ids of the value being described, and of those that hold it. The queue keeps them all alive.
+        self.path: tuple[int, ...] = ()
 
     def run(self, value: object) -> object:
         root = self.children([value])
         for item, holders, slot, index in self.queue:
-            if item is UNREAD or any(item is holder for holder in holders):
+            if item is UNREAD or id(item) in holders:
                 continue
-            self.path = (*holders, item)
+            self.path = (*holders, id(item))
             described = attempt(self.describe, item)
             if described is not UNREAD:
                 slot[index] = described
@@ -141,7 +142,11 @@ class Encoder:
         """Slots for `values`, which are filled when their turn comes."""
         slot: list[object] = []
         for value in values:
-            if len(self.queue) < self.limits.values:
+            self.budget -= 1
+            if self.budget >= 0 and type(value) in SCALARS:
+                slot.append(scalar(value))
+                continue
+            if self.budget >= 0:
                 self.queue.append((value, self.path, slot, len(slot)))
             slot.append(UNAVAILABLE)
         return slot
@@ -153,8 +158,6 @@ class Encoder:
 
     def describe(self, value: Any) -> object:
         kind = type(value)
-        if kind in SCALARS:
-            return scalar(value)
         if kind in SEQUENCES:
             return self.sequence(SEQUENCES[kind], len(value), value)
         if kind is dict:

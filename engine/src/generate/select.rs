@@ -81,7 +81,9 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
     loop {
         let worth = |at: &usize| {
             let gain: u64 = goals[*at].iter().filter(|goal| !met.contains_key(goal)).map(weight).sum();
-            gain * 1_000_000 / u64::from(cost(&trials[*at]))
+            // More than in proportion to its length, so that a few plain tests beat one that does everything.
+            let cost = u64::from(cost(&trials[*at]));
+            gain * 1_000_000_000 / (cost * cost.isqrt())
         };
         let Some(at) =
             openers.pop().or_else(|| open.iter().rev().copied().max_by_key(worth).filter(|at| worth(at) > 0))
@@ -138,18 +140,16 @@ fn cost(trial: &Trial) -> u32 {
     let is_beside_the_point =
         !trial.says_much() || trial.is_garbled || trial.error.as_ref().is_some_and(|error| error.is_injected);
     let cost = OVERHEAD + trial.cost + if is_beside_the_point { 3 * OVERHEAD } else { 0 };
-    if trial.is_simplified { cost } else { 4 * cost }
+    if trial.is_simplified { cost } else { 3 * cost }
 }
 
 /// A site counts in the set-up only if it is no action's, and the trial catches a fault in its function.
 fn goals(scene: &Scene, trial: &Trial, is_untested: bool, acted_on: &HashSet<SiteId>) -> Vec<Goal> {
-    // Merely calling a function is no reason for a test that no fault was seen to fail.
-    let is_telling = trial.says_much() || !trial.kills.is_empty();
-    let counts = |site: &&SiteId| match scene.site(**site).kind {
-        SiteKind::Raise | SiteKind::Branch { counted: true, .. } => true,
-        SiteKind::Entry => is_telling,
-        _ => false,
-    };
+    // It asserts only that nothing comes back, and no fault was seen to fail it.
+    if !trial.says_much() && trial.kills.is_empty() {
+        return Vec::new();
+    }
+    let counts = |site: &&SiteId| scene.site(**site).is_counted() || scene.site(**site).kind == SiteKind::Raise;
     let home = |site: SiteId| scene.function_at(scene.site(site).line).map(|(_, function)| &function.lines);
     let is_guarded = |site: SiteId| trial.kills.keys().any(|&mutant| home(mutant) == home(site));
     let sites = trial
@@ -162,7 +162,7 @@ fn goals(scene: &Scene, trial: &Trial, is_untested: bool, acted_on: &HashSet<Sit
         .filter(|&site| scene.goals.is_open(site))
         .map(Goal::Site);
     let unrun = trial.action_sites.iter().filter(|&&site| scene.goals.is_unrun(site));
-    let subject = trial.draft.subject.filter(|_| is_untested && is_telling && !trial.action_sites.is_empty());
+    let subject = trial.draft.subject.filter(|_| is_untested && !trial.action_sites.is_empty());
     sites
         .chain(unrun.map(|&site| Goal::Line(scene.site(site).line)).unique())
         .chain(subject.map(Goal::Subject))

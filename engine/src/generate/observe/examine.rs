@@ -12,7 +12,6 @@ use crate::Result;
 use crate::generate::draft::{Draft, Origin};
 use crate::generate::lab::{Lab, program, steps_left, unshadow};
 use crate::generate::link::Needs;
-use crate::generate::propose::is_spy;
 use crate::generate::search::Entry;
 use crate::runner::{Detail, Observation, Outcome, Program, Value};
 
@@ -95,18 +94,7 @@ impl Observer<'_> {
         if let (Some(_), Some(name)) = (&error, draft.result()) {
             facts.retain(|fact| !fact.probes().any(|probe| probe.uses(name)));
         }
-        // What the action has no part in is the business of another test.
-        let involved = draft.objects_linked_to(|at, _| at + 1 == draft.steps.len());
-        let is_involved = |name: &&str| {
-            involved.contains(name)
-                || draft.result() == Some(name)
-                || draft
-                    .steps
-                    .iter()
-                    .any(|step| matches!(step, Step::Bind { name: own, reassigned: true, .. } if own == name))
-                || draft.value_of(name).is_some_and(|value| value.any(&is_spy))
-        };
-        facts.retain(|fact| fact.role == Role::Change || fact.actual.variables().iter().all(is_involved));
+        keep_to_the_point(&draft, error.is_some(), &mut facts);
         facts.sort_by_key(|fact| (fact.role == Role::Aside, fact.role != Role::Look, fact.cost));
         let mut needs = Needs::of_steps(scene, &draft.steps, true)?;
         let can_link = |fact: &Fact| {
@@ -138,6 +126,23 @@ impl Observer<'_> {
             is_simplified: false,
         })
     }
+}
+
+/// What the action has no part in is the business of another test, and so is what it changed before it failed.
+fn keep_to_the_point(draft: &Draft, has_failed: bool, facts: &mut Vec<Fact>) {
+    let involved = draft.objects_linked_to(|at, _| at + 1 == draft.steps.len());
+    let is_counter = |name: &str| {
+        draft.steps.iter().any(|step| matches!(step, Step::Bind { name: own, reassigned: true, .. } if own == name))
+    };
+    let is_involved = |name: &&str| involved.contains(name) || draft.result() == Some(name) || is_counter(name);
+    let is_data = |name: &&str| draft.value_of(name).is_some_and(Expr::is_literal);
+    facts.retain(|fact| {
+        let names = fact.actual.variables();
+        match fact.role {
+            Role::Change => !(has_failed && !names.is_empty() && names.iter().all(is_data)),
+            _ => fact.check == Check::CalledTimes(Expr::Int(0)) || names.iter().all(is_involved),
+        }
+    });
 }
 
 /// Of the facts about something that the team looked at, the one closest to its matcher stays a look.

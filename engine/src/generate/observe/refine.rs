@@ -65,7 +65,9 @@ impl Arena<'_, '_> {
                 let is_open = |other: &&Choice| {
                     self.trials[other.trial].reaches(mutant) && !self.met.contains(&(mutant, other.trial))
                 };
-                for other in chosen.iter().filter(is_open).k_largest_by_key(OTHERS_TO_TRY, |other| other.duty.len()) {
+                for other in chosen.iter().filter(is_open).k_largest_by_key(OTHERS_TO_TRY, |other| {
+                    (other.group == choice.group, other.opens, other.duty.len())
+                }) {
                     bouts.entry(other.trial).or_default().push(mutant);
                 }
             }

@@ -6,6 +6,7 @@ use precedent_corpus::case::{Expr, Float};
 use super::literals::tokens;
 use super::{Proposer, slots};
 use crate::generate::draft::{Draft, code};
+use crate::generate::observe::in_local_time;
 use crate::generate::scene::Scene;
 use crate::runner::{Compared, Value};
 
@@ -80,6 +81,11 @@ fn replacements(input: &Expr, own: &Value, other: &Value) -> Vec<Expr> {
         (Expr::Seq(kind, items), Value::Int(own), Value::Int(other)) if items.len() as i64 == *own => lengths(*other)
             .map(|length| Expr::Seq(*kind, items.iter().cycle().take(length).cloned().collect()))
             .collect(),
+        (Expr::New(..), Value::Date(Some(own)), Value::Date(Some(other)))
+            if local_date(own).as_ref() == Some(input) =>
+        {
+            local_date(other).into_iter().collect()
+        }
         (Expr::Map(entries), Value::Text(own), Value::Text(other)) => {
             let at = entries.iter().position(|(key, _)| *key == Expr::text(own));
             let renamed = at.filter(|_| entries.iter().all(|(key, _)| *key != Expr::text(other))).map(|at| {
@@ -91,6 +97,10 @@ fn replacements(input: &Expr, own: &Value, other: &Value) -> Vec<Expr> {
         }
         _ => Vec::new(),
     }
+}
+
+fn local_date(iso: &str) -> Option<Expr> {
+    in_local_time(&Expr::global("Date").construct([Expr::text(iso)]))
 }
 
 /// Where a length fell short of a large limit, a list or a text that passes it.

@@ -1,7 +1,7 @@
 //! Puts what a draft takes from its surroundings under the test's control: variables, timers and the console.
 
 use camino::Utf8Path;
-use precedent_corpus::case::{Arg, Expr, Step, ValueKind};
+use precedent_corpus::case::{Arg, Expr, Float, Step, ValueKind};
 use precedent_corpus::source::Type;
 use precedent_corpus::workspace::Framework;
 
@@ -40,6 +40,7 @@ pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
             Touch::Env(name) if is_ambient(name) || sets_variable(draft, name) => {}
             Touch::Env(name) => added.push(set_variable(scene, name, None)),
             Touch::Console(method) => added.extend(silence(scene, draft, method)),
+            Touch::Random => added.extend(fixed_chance(scene, draft)),
             // Only mocha waits for these before it exits.
             Touch::Lingering if scene.framework() != Framework::Mocha => {}
             Touch::Pending | Touch::Lingering if uses_fake_timers(&draft.steps) => {}
@@ -76,6 +77,23 @@ pub fn silence(scene: &Scene, draft: &Draft, method: &str) -> Option<Step> {
             _ => library.member("spyOn").call(args).member("mockImplementation").call([code("() => {}", [])]),
         },
     ))
+}
+
+/// What the module works out from `Math.random` can then be asserted. Where it draws until it finds something new, it
+/// would never end.
+fn fixed_chance(scene: &Scene, draft: &Draft) -> Option<Step> {
+    let mut drawing =
+        scene.functions().filter(|(_, function)| function.calls.iter().any(|call| call == "Math.random")).peekable();
+    let args = [Expr::global("Math"), Expr::text("random")];
+    if drawing.peek().is_none()
+        || drawing.any(|(_, function)| function.complexity > 2)
+        || calls_method(&draft.steps, |_, own| own.first().is_some_and(|first| first.value == args[0]))
+    {
+        return None;
+    }
+    let (stub, answer) =
+        if scene.framework() == Framework::Mocha { ("stub", "returns") } else { ("spyOn", "mockReturnValue") };
+    Some(Step::Do(mocking_library(scene)?.member(stub).call(args).member(answer).call([Expr::Float(Float(0.5))])))
 }
 
 pub fn is_ambient(variable: &str) -> bool {

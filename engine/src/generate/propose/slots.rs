@@ -156,7 +156,9 @@ fn visit(expr: &Expr, is_input: bool, slot: &mut Slot, wanted: &impl Fn(&Expr, b
         }
         _ => "",
     };
-    if SETTING_UP.contains(&method) || is_date(expr) || is_made_up_error(expr) {
+    let stubs_chance =
+        ["mockReturnValue", "returns"].contains(&method) && expr.any(&|inner| inner.last_name() == Some("Math"));
+    if SETTING_UP.contains(&method) || stubs_chance || is_date(expr) || is_made_up_error(expr) {
         return;
     }
     let is_plain = |child: &Expr| child.is_literal() || matches!(child, Expr::Hole(_));

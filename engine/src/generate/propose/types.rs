@@ -177,6 +177,14 @@ impl<'a> Types<'a> {
         let Expr::Symbol(symbol) = object else { return None };
         let Provider::Import { module, item, .. } = &symbol.provider else { return None };
         let (sources, file) = (self.scene.sources, module.file.as_ref()?);
+        // `from package import module`.
+        let inner = match item {
+            Item::Named(inner) if self.scene.is_python() && file.ends_with("__init__.py") => {
+                sources.resolve(file, &format!("{}.{inner}", module.specifier)).file
+            }
+            _ => None,
+        };
+        let file = inner.as_ref().unwrap_or(file);
         let on_class = sources.definition(file, item).and_then(|class| self.member(&Type::Instance(class), name));
         on_class.or_else(|| self.of_definition(&sources.definition(file, &Item::Named(name.into()))?))
     }

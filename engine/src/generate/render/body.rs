@@ -46,6 +46,9 @@ pub fn test(scene: &Scene, types: &Types, trial: &Trial, choice: &Choice) -> Tes
     let action = action.filter(|&at| !inline_result(scene, &mut steps, at));
     name_results(scene, types, &mut steps);
     renumber(&mut steps);
+    if scene.is_python() {
+        steps.iter_mut().for_each(assert_comparison);
+    }
     let assert =
         steps.split_off(steps.iter().position(|step| matches!(step, Step::Expect { .. })).unwrap_or(steps.len()));
     let act = action.and_then(|_| steps.pop());
@@ -58,6 +61,24 @@ pub fn test(scene: &Scene, types: &Types, trial: &Trial, choice: &Choice) -> Tes
         act,
         assert,
     }
+}
+
+/// `assert a in b`, not `assert (a in b) is True`.
+fn assert_comparison(step: &mut Step) {
+    let Step::Expect { actual: Expr::Code { pieces, .. }, check: Check::Same(Expr::Bool(holds)) } = step else {
+        return;
+    };
+    let [Piece::Expr(left), Piece::Text(operator), Piece::Expr(right)] = &pieces[..] else { return };
+    let operator = match (operator.trim(), *holds) {
+        (operator @ ("==" | "!=" | "<" | "<=" | ">" | ">=" | "in"), true) => operator,
+        ("==", false) => "!=",
+        ("in", false) => "not in",
+        _ => return,
+    };
+    *step = Step::Expect {
+        actual: code(&format!("§ {operator} §"), [left.clone(), right.clone()]),
+        check: Check::Truthy(true),
+    };
 }
 
 fn is_part(part: &Expr, whole: &Expr) -> bool {

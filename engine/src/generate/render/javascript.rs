@@ -118,13 +118,11 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
 fn type_of(types: &Types, value: &Expr) -> Option<String> {
     let (Expr::New(callee, args) | Expr::Call(callee, args)) = value else { return None };
     let Expr::Symbol(symbol) = &**callee else { return None };
-    let is_generic = types.classes.get(&symbol.name).is_none_or(|(_, class)| class.is_generic);
+    let is_plain_class = types.classes.get(&symbol.name).is_some_and(|(_, class)| !class.is_generic);
     match value {
-        Expr::New(..) if !is_generic => Some(symbol.name.clone()),
-        // The arguments may have decided its type parameters.
-        _ if !args.is_empty() => None,
-        Expr::New(..) => Some(format!("InstanceType<typeof {}>", symbol.name)),
-        _ => Some(format!("ReturnType<typeof {}>", symbol.name)),
+        Expr::New(..) => is_plain_class.then(|| symbol.name.clone()),
+        // Arguments may have decided its type parameters.
+        _ => args.is_empty().then(|| format!("ReturnType<typeof {}>", symbol.name)),
     }
 }
 

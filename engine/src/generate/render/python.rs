@@ -93,9 +93,11 @@ fn without_echo(function: &str, title: &str) -> Option<String> {
     let is_verb = said[0].starts_with(own[0].trim_end_matches(['y', 'e']))
         || (said[0] == "returns" && has("get find create make build", own[0]));
     let skipped = if is_verb && said[1..].starts_with(&own[1..]) { own.len() } else { 1 + own.len() };
-    let is_echo =
-        (is_verb && own.len() > 1 && skipped == own.len()) || (said[0] == "returns" && said[1..].starts_with(&own));
-    is_echo.then(|| said[skipped..].join("_"))
+    let is_echo = (is_verb && skipped == own.len() && (own.len() > 1 || said.len() == 1))
+        || (said[0] == "returns" && said[1..].starts_with(&own));
+    // `test_repr`, not `test_repr_returns_its_repr`.
+    let is_special = said.starts_with(&["returns", "its"]) || said.starts_with(&["initializes", "its"]);
+    is_echo.then_some(skipped).or(is_special.then_some(3)).map(|skipped| said[skipped..].join("_"))
 }
 
 fn fixture(scene: &Scene, step: &Step) -> String {

@@ -6,7 +6,7 @@ use precedent_corpus::case::{Expr, Step};
 use super::Test;
 use crate::generate::draft::substitute;
 use crate::generate::link::Needs;
-use crate::generate::propose::is_mocking;
+use crate::generate::propose::{is_mocking, is_spy};
 use crate::generate::scene::{Scene, fixture};
 
 /// Fewer tests read better with their own set-up.
@@ -40,11 +40,13 @@ pub fn lift_helpers(scene: &Scene, tests: &mut [&mut Test]) -> Vec<Step> {
 /// Takes the objects that most of the tests build alike, before they do anything else, out of those tests.
 /// `can_share` may refuse one.
 pub fn lift_set_up(scene: &Scene, tests: &mut [&mut Test], can_share: impl Fn(&str, &Expr) -> bool) -> Vec<Step> {
+    let needs = Needs::of(scene, tests.iter().flat_map(|test| test.exprs()), true).unwrap_or_default();
     let mut shared: Vec<Step> = Vec::new();
     loop {
         // Fake timers and variables must be in place before the object is built, as they were.
         let opening = |test: &Test| {
-            let is_inert = |step: &&Step| matches!(step, Step::Bind { value, .. } if !is_mocking(value) || crate::generate::propose::is_spy(value));
+            let is_inert =
+                |step: &&Step| matches!(step, Step::Bind { value, .. } if !is_mocking(value) || is_spy(value));
             test.arrange.iter().take_while(is_inert).cloned().collect_vec()
         };
         let is_shared = |step: &Step| {
@@ -59,6 +61,7 @@ pub fn lift_set_up(scene: &Scene, tests: &mut [&mut Test], can_share: impl Fn(&s
                 && (scene.is_python() || !has_other)
                 && !is_mocking(value)
                 && value.variables().iter().all(|used| shared.iter().any(|known| known.bound_name() == Some(used)))
+                && !needs.has(name)
                 && can_share(name, value)
         };
         let Some(step) = tests.iter().flat_map(|test| opening(test)).unique().find(is_shared) else { return shared };

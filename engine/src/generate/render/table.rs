@@ -11,6 +11,7 @@ use precedent_corpus::mine::Example;
 use precedent_corpus::workspace::Framework;
 
 use super::Test;
+use super::title::key;
 use super::unittest::writes_test_cases;
 use crate::generate::draft::{Builder, Draft};
 use crate::generate::propose::{Types, slots};
@@ -18,6 +19,7 @@ use crate::generate::scene::Scene;
 
 const MIN_ROWS: usize = 3;
 const MAX_COLUMNS: usize = 4;
+const MAX_ROW: usize = 160;
 /// A team with fewer tables than one in this many tests does not write them.
 const TESTS_PER_TABLE: usize = 50;
 
@@ -34,7 +36,8 @@ pub struct Table {
 pub fn tables(scene: &Scene, types: &Types, tests: &[Test]) -> Vec<Table> {
     let has_tables = team_writes_tables(scene);
     let mut alike: IndexMap<_, Vec<usize>> = IndexMap::new();
-    for (at, test) in tests.iter().enumerate() {
+    let compact = &tests.iter().map(compact).collect_vec();
+    for (at, test) in compact.iter().enumerate() {
         let mut shape = test.steps().cloned().collect_vec();
         cells(&shape).iter().for_each(|cell| *cell.get_mut(&mut shape) = Expr::Hole(Hole::Observed));
         // A title that says something is worth more than the lines that a JavaScript table saves.
@@ -44,24 +47,35 @@ pub fn tables(scene: &Scene, types: &Types, tests: &[Test]) -> Vec<Table> {
     let plain = |at: usize| Table { test: tests[at].clone(), members: vec![at], columns: Vec::new(), rows: Vec::new() };
     let joined = |members: Vec<usize>| {
         let is_enough = members.len() >= if members.iter().all(|&at| tests[at].is_vague) { 2 } else { MIN_ROWS };
-        let table = || if has_tables { join(scene, types, tests, &members) } else { None };
+        let table = || if has_tables { join(scene, types, compact, &members) } else { None };
         match is_enough.then(|| table().or_else(|| in_lines(tests, &members))).flatten() {
             Some(table) => vec![table],
             None => members.into_iter().map(plain).collect(),
         }
     };
     let mut tables = alike.into_values().flat_map(joined).sorted_by_key(|table| table.members[0]).collect_vec();
-    let is_joined = |table: &Table| table.members.len() > 1;
-    let key = |test: &Test, title: &str| (test.choice.group.clone(), title.to_owned());
-    let mut taken: HashSet<_> =
-        tables.iter().filter(|table| !is_joined(table)).map(|table| key(&table.test, &table.test.title)).collect();
-    for Table { test, columns, .. } in tables.iter_mut().filter(|table| is_joined(table)) {
-        let by_column = columns.iter().take(1).map(|column| format!("{} for each {column}", test.topic));
-        let mut titles =
-            [test.topic.clone()].into_iter().chain(by_column).chain((2..).map(|n| format!("{} ({n})", test.topic)));
-        test.title = titles.find(|title| taken.insert(key(test, title))).unwrap_or_default();
+    let mut taken = HashSet::new();
+    for Table { test, members, columns, .. } in tables.iter_mut().sorted_by_key(|table| table.members.len() > 1) {
+        let own = if members.len() > 1 { &test.topic } else { &test.title };
+        let by_column = columns.iter().take(1).map(|column| format!("{own} for each {}", column.trim_end_matches('s')));
+        let mut titles = [own.clone()].into_iter().chain(by_column).chain((2..).map(|n| format!("{own} ({n})")));
+        test.title =
+            titles.find(|title| taken.insert((test.choice.group.clone(), key(scene, title)))).unwrap_or_default();
     }
     tables
+}
+
+/// The test with its action inside its only assertion, as it would be written if its values were short.
+fn compact(test: &Test) -> Test {
+    let mut test = test.clone();
+    if let (Some(Step::Bind { name, value, .. }), [Step::Expect { actual, check }]) = (&test.act, &mut test.assert[..])
+        && actual.as_var() == Some(name)
+        && !check.exprs().iter().any(|expected| expected.uses(name))
+    {
+        actual.clone_from(value);
+        test.act = None;
+    }
+    test
 }
 
 /// pytest's are taken for granted where there is no test to follow. mocha has none, and nor has a `TestCase`.
@@ -114,7 +128,13 @@ fn join(scene: &Scene, types: &Types, tests: &[Test], members: &[usize]) -> Opti
             value.size() == 1 && value.kind() == cell.get(&bodies[0]).kind() && value.kind() <= ValueKind::Text
         }) && !wanted.iter().any(|ty| matches!(ty, Type::Literal(_)))
     };
-    if !(1..=MAX_COLUMNS).contains(&cells.len()) || (scene.is_typescript() && !cells.iter().all(is_typed_alike)) {
+    // A row is read at a glance.
+    let is_long =
+        |body: &Vec<Step>| cells.iter().map(|cell| scene.plain.expr(cell.get(body)).len()).sum::<usize>() > MAX_ROW;
+    if bodies.iter().filter(|body| is_long(body)).count() * 2 > bodies.len()
+        || !(1..=MAX_COLUMNS).contains(&cells.len())
+        || (scene.is_typescript() && !cells.iter().all(is_typed_alike))
+    {
         return None;
     }
     let mut draft = Draft { steps: bodies[0].clone(), ..Draft::default() };

@@ -6,7 +6,7 @@ use super::{Entry, Search};
 use crate::Result;
 use crate::generate::lab::program;
 use crate::generate::propose::with_asking;
-use crate::runner::{Program, Touch};
+use crate::runner::{Program, Touch, Value};
 
 /// How much of a draft's trace to use. Each level includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +25,10 @@ impl Search<'_> {
             Program { is_traced: true, ..program(self.scene, &steps, &[], &[]).unwrap_or_default() }
         };
         let observations = self.lab.run(&entries.iter().map(traced).collect_vec())?;
-        for ((entry, follow), seen) in entries.iter().zip(observations) {
+        for ((entry, follow), mut seen) in entries.iter().zip(observations) {
+            // A date that came from the clock would make two runs differ.
+            let reads_clock = seen.touched.contains(&Touch::Clock);
+            seen.compared.retain(|pair| !(reads_clock && matches!(pair.left, Value::Date(_))));
             let (draft, is_news) = (&entry.draft, *follow == Follow::All);
             if let Some(&site) = entry.sites.last() {
                 self.proposer.aim_at(self.scene.site(site).line);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 
-use super::words::{is_speakable, noun, spoken};
+use super::words::{is_speakable, noun, object_noun, spoken};
 use crate::generate::draft::value_of;
 use crate::generate::observe::Trial;
 use crate::generate::propose::plausible::{has, is_offered};
@@ -33,6 +33,8 @@ pub enum Weight {
     Incidental,
     /// An argument as it stands.
     Literal,
+    /// Good only to tell two tests apart.
+    Obscure,
 }
 
 /// The arguments of the first call in a step that has a known parameter, each by that name.
@@ -57,6 +59,7 @@ pub fn circumstances(scene: &Scene, types: &Types, trial: &Trial, test: &Test) -
             through.map(|phrase| Circumstance { phrase, about: "caller".into(), weight: Weight::Striking }),
         );
     }
+    found.extend(acquaintance(types, steps));
     let mut names = Vec::new();
     for slot in slots::inputs(steps).into_iter().filter(|slot| !slot.is_deferred(steps) && slot.depth() <= 3).rev() {
         let (name, value) = (types.want(steps, &slot).name, slot.get(steps));
@@ -87,7 +90,8 @@ fn of_input(scene: &Scene, name: &str, value: &Expr, is_option: bool) -> Vec<(St
         }
         _ => false,
     };
-    let is_own = scene.functions().any(|(_, function)| function.constants.contains(value));
+    let is_own =
+        !matches!(value, Expr::Int(..3)) && scene.functions().any(|(_, function)| function.constants.contains(value));
     let given = is_option.then(|| (format!("with {name}"), Weight::Given));
     let particular = match value {
         Expr::Null | Expr::Undefined | Expr::Int(0) => (is(&scene.plain.expr(value)), Weight::Striking),
@@ -107,6 +111,37 @@ fn of_input(scene: &Scene, name: &str, value: &Expr, is_option: bool) -> Vec<(St
     };
     let is_value_enough = particular.1 < Weight::Given;
     std::iter::once(particular).chain(given.filter(|_| !is_value_enough)).collect()
+}
+
+/// Whether the object of the action has been given its argument before, or has been used at all.
+fn acquaintance(types: &Types, steps: &[Step]) -> Option<Circumstance> {
+    let (action, earlier) = steps.split_last()?;
+    let receiver =
+        action.exprs()[0].root().as_var().filter(|name| matches!(value_of(steps, name), Some(Expr::New(..))))?;
+    let uses = earlier.iter().filter(|step| step.uses(receiver)).collect_vec();
+    if uses.is_empty() {
+        let is_plain = value_of(steps, receiver)?.children().len() == 1;
+        return is_plain.then(|| Circumstance {
+            phrase: "when new".into(),
+            about: String::new(),
+            weight: Weight::Incidental,
+        });
+    }
+    let (name, value) =
+        arguments(types, steps, earlier.len()).into_iter().next().filter(|(_, value)| value.as_text().is_some())?;
+    let passes = |step: &&Step| match (step, &step.exprs()[0].children()[..]) {
+        // A loop passes each number below its count.
+        (Step::Statement(_), [Expr::Int(count), _]) => {
+            value.as_text().and_then(|text| text.parse().ok()).is_some_and(|number: i64| (0..*count).contains(&number))
+        }
+        _ => step.exprs()[0].any(&|expr| expr == value),
+    };
+    let age = if uses.iter().any(passes) { "known" } else { "new" };
+    Some(Circumstance {
+        phrase: format!("for a {age} {}", object_noun(&name)),
+        about: noun(&name),
+        weight: Weight::Decisive,
+    })
 }
 
 /// What was done before the action, or sets it off.
@@ -215,7 +250,7 @@ fn conditions(scene: &Scene, trial: &Trial, test: &Test, inputs: &[String]) -> V
             .iter()
             .any(|end| when.ends_with(end));
         let weight = match (is_on_input, is_denial) {
-            _ if is_presence || (!is_on_input && (!is_home || when.ends_with("falsy"))) => return None,
+            _ if is_presence || (!is_on_input && (!is_home || when.ends_with("falsy"))) => Weight::Obscure,
             (true, false) => Weight::Decisive,
             // The function ended on it, as after a guard.
             (true, true) if at == 0 && (trial.error.is_some() || test.choice.duty.contains(&site)) => Weight::Given,

@@ -9,7 +9,8 @@ use std::collections::HashSet;
 use circumstance::{Circumstance, Weight, circumstances};
 use itertools::Itertools;
 use outcome::Outcomes;
-pub use words::{slug, voiced};
+pub use words::slug;
+use words::voiced;
 
 use super::Test;
 use crate::generate::observe::Trial;
@@ -35,14 +36,17 @@ pub fn entitle(scene: &Scene, types: &Types, trials: &[Trial], tests: &mut [Test
             let mut titles =
                 titles(&outcomes[at], &telling).into_iter().filter(|(title, _)| title.len() <= limit).collect_vec();
             titles.extend(outcomes[at].phrases.iter().map(|phrase| (phrase.clone(), true)));
-            let numbered = (2..).map(|n| (format!("{} ({n})", titles[0].0), true));
-            // Two titles with one slug would be one Python name.
-            let is_free =
-                |(title, _): &(String, bool)| taken.insert(if scene.is_python() { slug(title) } else { title.clone() });
-            let (title, is_vague) = titles.iter().cloned().chain(numbered).find(is_free).unwrap_or_default();
+            // One that is taken stays vague, and gets a number unless a table takes it in.
+            let free = titles.iter().find(|(title, _)| taken.insert(key(scene, title))).cloned();
+            let (title, is_vague) = free.unwrap_or_else(|| (titles[0].0.clone(), true));
             (test.title, test.topic, test.is_vague) = (voiced(&title), voiced(&outcomes[at].topic), is_vague);
         }
     }
+}
+
+/// Two titles with one key would be one Python name.
+pub fn key(scene: &Scene, title: &str) -> String {
+    if scene.is_python() { slug(title) } else { title.into() }
 }
 
 /// The circumstances of one test that most of the others lack, with those first that none of its rivals has.
@@ -52,6 +56,7 @@ fn telling<'c>(all: &'c [Vec<Circumstance>], at: usize, rivals: &[usize]) -> Vec
     let is_telling = |own: &&Circumstance| match own.weight {
         Weight::Striking => all.len() == 1 || count(own) < all.len(),
         Weight::Decisive | Weight::Given => count(own) <= all.len().div_ceil(2),
+        Weight::Obscure => !rivals.is_empty() && !rivals.iter().any(|&rival| has(rival, own)),
         Weight::Incidental | Weight::Literal => count(own) == 1 && (all.len() > 1 || own.weight == Weight::Literal),
     };
     let rank = |own: &&Circumstance| {
@@ -69,7 +74,7 @@ fn telling<'c>(all: &'c [Vec<Circumstance>], at: usize, rivals: &[usize]) -> Vec
 /// The best first, each with whether it says little.
 fn titles(outcomes: &Outcomes, telling: &[&Circumstance]) -> Vec<(String, bool)> {
     let (strong, weak): (Vec<&Circumstance>, Vec<_>) = telling.iter().partition(|own| own.weight < Weight::Incidental);
-    let with = |own: &&Circumstance| (format!("{} {}", outcomes.best(), own.phrase), own.weight == Weight::Literal);
+    let with = |own: &&Circumstance| (format!("{} {}", outcomes.best(), own.phrase), own.weight >= Weight::Literal);
     let pairs = strong.iter().skip(1).filter(|second| second.about != strong[0].about).map(|second| {
         let (first, second) = (&strong[0].phrase, &second.phrase);
         let shared =

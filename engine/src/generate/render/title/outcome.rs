@@ -31,6 +31,7 @@ struct Reading<'a> {
     scene: &'a Scene<'a>,
     trial: &'a Trial,
     function: &'a str,
+    class: Option<&'a str>,
     /// The action's arguments, by the names of their parameters.
     arguments: Vec<(String, &'a Expr)>,
 }
@@ -46,6 +47,7 @@ impl Outcomes {
             scene,
             trial,
             function: &test.choice.group.name,
+            class: test.choice.group.class.as_deref(),
             arguments: arguments(types, steps, steps.len() - 1),
         };
         if let Some(error) = &trial.error {
@@ -120,24 +122,33 @@ impl Reading<'_> {
     /// Whether the function by whose name a title would go is the one that the action calls.
     fn is_called(&self) -> bool {
         let action = self.trial.draft.steps[self.trial.draft.steps.len() - 1].exprs()[0];
-        self.function.starts_with("__") || action.any(&|expr| expr.last_name() == Some(self.function))
+        self.function.starts_with(['_', '[']) || action.any(&|expr| expr.last_name() == Some(self.function))
     }
 
     fn deed(&self) -> Option<String> {
-        let object = self.arguments.iter().map(|(name, _)| name.as_str()).find(|name| !has("index idx i pos", name));
-        let object = object.map(|name| if name.len() < 3 || has("obj val elem", name) { "value" } else { name });
+        let names = self
+            .arguments
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .filter(|name| !has("index idx i pos options opts config callback", name));
+        let object = names.take(2).last().or(self.class);
         deed(self.function, object).filter(|_| self.is_called())
+    }
+
+    /// What the function does, in its own words where they say it.
+    fn general(&self, main: &Fact) -> String {
+        match self.deed() {
+            _ if self.is_built() => "initialize its state".into(),
+            Some(deed) => deed,
+            None if !self.is_of_result(main) => "update its state".into(),
+            None if self.is_called() => format!("return {}", produce(self.function)),
+            None => "give the right result".into(),
+        }
     }
 
     fn topic(&self, main: &Fact) -> String {
         let is_verdict = matches!(main.check.exprs()[..], [Expr::Bool(_)]) && matches!(main.actual, Expr::Var(_));
-        match self.deed() {
-            _ if self.is_built() => "initialize its state".into(),
-            _ if is_verdict || main.role == Role::Nothing || !self.is_called() => "handle each input".into(),
-            Some(deed) => deed,
-            None if self.is_of_result(main) => format!("return {}", produce(self.function)),
-            None => "update its state".into(),
-        }
+        if is_verdict || main.role == Role::Nothing { "handle each input".into() } else { self.general(main) }
     }
 
     fn stated(&self, fact: &Fact) -> Vec<String> {
@@ -169,7 +180,8 @@ impl Reading<'_> {
                 let value = self.value(fact).filter(|_| part.is_some());
                 let set = value
                     .map_or_else(|| format!("update the {}", noun(&name)), |value| format!("set {name} to {value}"));
-                self.deed().into_iter().chain([set]).collect()
+                let is_argument = self.class.is_none() && self.arguments.len() > 1;
+                self.deed().filter(|_| !is_argument).into_iter().chain([set]).collect()
             }
         }
     }
@@ -186,7 +198,7 @@ impl Reading<'_> {
     fn of_result(&self, fact: &Fact, part: Option<String>) -> Vec<String> {
         let (expected, is_whole) = (fact.check.exprs().first().copied(), matches!(fact.actual, Expr::Var(_)));
         let is_equal = matches!(fact.check, Check::Same(_) | Check::Equal(_) | Check::StrictEqual(_));
-        let general = self.topic(fact);
+        let general = self.general(fact);
         let echoed = self.arguments.iter().find(|(_, value)| {
             is_equal && Some(*value) == expected && value.as_text().is_some_and(|text| text.len() > 1)
         });

@@ -54,7 +54,7 @@ pub fn deed(function: &str, object: Option<&str>) -> Option<String> {
     let (verb, rest) = words.split_first().filter(|(verb, _)| has(VERBS, verb))?;
     Some(match (rest, object) {
         ([], None) => verb.clone(),
-        ([], Some(object)) => format!("{verb} the {}", noun(object)),
+        ([], Some(object)) => format!("{verb} the {}", object_noun(object)),
         ([next, ..], _) if has("and or to from in on by with as if up out all", next) => words.join(" "),
         _ => format!("{verb} the {}", rest.join(" ")),
     })
@@ -70,8 +70,14 @@ pub fn produce(function: &str) -> String {
         "repr" => "its repr".into(),
         "len" => "its length".into(),
         "iter" | "symbol iterator" => "its items".into(),
+        "int" | "float" | "bool" => format!("its {own}"),
         _ => format!("the {own}"),
     }
+}
+
+/// A parameter in words, or "value" where its name says nothing.
+pub fn object_noun(name: &str) -> String {
+    if name.len() < 3 || has("obj val elem", name) { "value".into() } else { noun(name) }
 }
 
 pub fn noun(name: &str) -> String {
