@@ -186,16 +186,7 @@ pub fn specifier_of(scene: &Scene, path: &Utf8Path) -> String {
         "" if ["js", "jsx"].contains(&compiled) => "",
         _ => compiled,
     };
-    let path = path.with_extension(extension);
-    // A folder stands for its index, unless a file beside the folder has its name.
-    let is_taken = |name: &str| scene.sources.workspace.files.iter().any(|file| file.path.file_stem() == Some(name));
-    match path
-        .parent()
-        .filter(|folder| path.ends_with("index") && folder.file_name().is_some_and(|name| !is_taken(name)))
-    {
-        Some(folder) => folder.to_string(),
-        None => path.into_string(),
-    }
+    path.with_extension(extension).into_string()
 }
 
 /// With no test to follow, the module's own imports show whether an extension is needed.

@@ -37,7 +37,9 @@ impl Arena<'_, '_> {
                 Some(duty) => (chosen.clone(), duty),
                 None => return Ok(chosen),
             };
-            if !self.weed(polisher, &choices, duty)? {
+            // A mend or an escape that was trusted may not have worked.
+            let asks_all = duty == Duty::Types && polisher.refusal().is_some();
+            if !(self.weed(polisher, &choices, duty)? || (asks_all && self.weed(polisher, &chosen, Duty::Lint)?)) {
                 return Ok(chosen);
             }
             self.fight_for_orphans()?;

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
+use precedent_corpus::language::is_typescript;
 
 use crate::generate::scene::Scene;
 use crate::runner::{Duty, Problem, TextFile, Tool, ToolKind, Verdict};
@@ -57,6 +59,15 @@ impl<'a> Bench<'a> {
     /// A verdict on each text as the test file, with only the problems that the team's own tests do not have.
     pub fn run(&mut self, kind: ToolKind, texts: &[&str]) -> Result<Vec<Verdict>> {
         let time = self.scene.settings.budget.max(LEAST_TIME);
+        // No tool may change a file that another is still reading.
+        while let Some(seat) = self.seats.iter_mut().find(|seat| seat.is_warming) {
+            seat.is_warming = false;
+            let warmed = seat.tool.kind();
+            match seat.tool.finish(Instant::now() + time) {
+                Ok(verdicts) => seat.on_samples = Some(verdicts).filter(|_| !self.samples.is_empty()),
+                Err(error) => self.give_up(warmed, error)?,
+            }
+        }
         let seat = self.seats.iter_mut().find(|seat| seat.tool.kind() == kind);
         match seat.map(|seat| seat.run(texts, &self.samples, time)) {
             Some(Ok(verdicts)) => return Ok(verdicts),
@@ -83,10 +94,10 @@ impl<'a> Bench<'a> {
 
 impl Seat {
     fn run(&mut self, texts: &[&str], samples: &[TextFile], time: Duration) -> Result<Vec<Verdict>> {
-        if self.is_warming || self.tool.is_implied() {
+        if self.tool.is_implied() {
             let verdicts = self.on_samples(samples, time)?;
             let changed = samples.iter().zip(verdicts).filter(|(sample, verdict)| sample.text != verdict.text).count();
-            if self.tool.is_implied() && 2 * changed > samples.len() {
+            if 2 * changed > samples.len() {
                 return Ok(texts.iter().map(|text| untouched(text)).collect());
             }
         }
@@ -111,10 +122,8 @@ impl Seat {
     }
 
     fn on_samples(&mut self, samples: &[TextFile], time: Duration) -> Result<&[Verdict]> {
-        if self.on_samples.is_none() && (self.is_warming || !samples.is_empty()) {
-            if !self.is_warming {
-                self.tool.begin(samples.to_vec())?;
-            }
+        if self.on_samples.is_none() && !samples.is_empty() {
+            self.tool.begin(samples.to_vec())?;
             self.on_samples = Some(self.tool.finish(Instant::now() + time)?);
         }
         Ok(self.on_samples.as_deref().unwrap_or_default())
@@ -132,13 +141,13 @@ fn untouched(text: &str) -> Verdict {
 
 /// The team's nearest test files. Checking them also loads the module's neighbours and the runner's types.
 fn samples(scene: &Scene) -> Vec<TextFile> {
-    let distance = |path: &camino::Utf8Path| {
+    let distance = |path: &Utf8Path| {
         std::cmp::Reverse(path.iter().zip(&scene.test_file).take_while(|(left, right)| left == right).count())
     };
-    let is_alike = |path: &camino::Utf8Path| precedent_corpus::language::is_typescript(path) == scene.is_typescript();
+    let is_alike = |path: &Utf8Path| is_typescript(path) == scene.is_typescript();
     let suites = scene.suites.iter().sorted_by_key(|suite| !suite.imports.contains(&scene.module.path));
     let paths = suites.filter(|suite| suite.tests > 0 && is_alike(&suite.path)).map(|suite| &suite.path);
-    let read = |path: &camino::Utf8PathBuf| {
+    let read = |path: &Utf8PathBuf| {
         let text = std::fs::read_to_string(scene.sources.workspace.root.join(path)).ok()?;
         Some(TextFile { path: path.clone(), text })
     };

@@ -154,6 +154,12 @@ mod tests {
                 "import a\ndef f(x: str): g(«x»)",
                 "from typing import Any\nimport a\ndef f(x: Any): g(x)",
             ),
+            (
+                "index",
+                "\"A | None\" is not",
+                "def f():\n  «g()[0]»",
+                "def f():\n  result = g()\n  assert result is not None\n  result[0]",
+            ),
             ("F841", "", "«x» = f()", "f()"),
             ("FA102", "", "import a\nx: «a | b»", "from __future__ import annotations\n\nimport a\nx: a | b"),
             ("PT006", "expected `tuple`", "f(«'a, b'»)", "f(('a', 'b'))"),

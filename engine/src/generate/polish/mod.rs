@@ -26,7 +26,7 @@ pub struct Polisher<'a> {
     scene: &'a Scene<'a>,
     types: &'a Types<'a>,
     bench: Bench<'a>,
-    /// The last objection to a whole file.
+    /// What a tool said against the last whole file.
     objection: Option<String>,
 }
 
@@ -102,7 +102,7 @@ impl<'a> Polisher<'a> {
         Err(self.refusal().expect("a whole file had a problem"))
     }
 
-    /// Why there is no file, if a tool has objected to one.
+    /// Why there is no file, if a tool objected to the last one.
     pub fn refusal(&self) -> Option<Error> {
         let objection = self.objection.as_ref()?;
         Some(Error::Gate(format!("{objection}; `--no-tools` writes them without the linter and the type checker")))
@@ -119,10 +119,10 @@ impl<'a> Polisher<'a> {
 
     fn whole(&mut self, tests: &[Test]) -> Result<Polished> {
         let whole = self.polish(vec![self.text(tests)], &self.bench.kinds(), MENDS)?.pop().unwrap_or_default();
-        if let Some((kind, Problem { rule, message, .. })) = whole.problems.first() {
+        self.objection = whole.problems.first().map(|(kind, Problem { rule, message, .. })| {
             let message = message.lines().next().unwrap_or_default().trim_end_matches('.');
-            self.objection = Some(format!("{} says: {message} ({rule})", kind.name()));
-        }
+            format!("{} says: {message} ({rule})", kind.name())
+        });
         Ok(whole)
     }
 

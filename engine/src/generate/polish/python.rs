@@ -20,9 +20,7 @@ pub fn mend(syntax: &Syntax, problem: &Problem, node: Node) -> Option<Vec<Edit>>
             let (name, parts) = annotation.split_once('[')?;
             with_any(Edit::insert(target.end_byte(), format!(": {}[{parts}", name.to_lowercase())))
         }
-        "union-attr" | "index" if may_be_none => {
-            vec![not_none(syntax, field(node, "object").or(field(node, "value"))?)?]
-        }
+        "union-attr" | "index" if may_be_none => not_none(syntax, field(node, "object").or(field(node, "value"))?)?,
         // A table's column is typed by its rows, which may be wider than the literal that each row was.
         "arg-type" => {
             let params = children(field(around(node, &["function_definition"])?, "parameters")?);
@@ -57,13 +55,21 @@ pub fn mend(syntax: &Syntax, problem: &Problem, node: Node) -> Option<Vec<Edit>>
     })
 }
 
-/// The run has shown that it is not `None`. Only a value that takes no call can be looked at twice.
-fn not_none(syntax: &Syntax, value: Node) -> Option<Edit> {
-    let text = syntax.text_of(value);
+/// The run has shown that it is not `None`. The result of a call needs a name first.
+fn not_none(syntax: &Syntax, value: Node) -> Option<Vec<Edit>> {
     let is_statement = |node: &Node| node.parent().is_some_and(|parent| parent.kind() == "block");
     let statement = std::iter::successors(Some(value), Node::parent).find(is_statement)?;
-    let is_plain = !text.contains('(') && around(value, &["lambda"]).is_none();
-    is_plain.then(|| Edit::above(syntax, statement, &format!("assert {text} is not None")))
+    let (text, above) = (syntax.text_of(value), |line: String| Edit::above(syntax, statement, &line));
+    if around(value, &["lambda", "with_statement", "list_comprehension", "generator_expression"]).is_some() {
+        return None;
+    }
+    if !text.contains('(') {
+        return Some(vec![above(format!("assert {text} is not None"))]);
+    }
+    let function = syntax.text_of(field(around(value, &["function_definition"])?, "body")?);
+    let name = ["result", "found"].into_iter().find(|name| !function.contains(name))?;
+    let check = [format!("{name} = {text}"), format!("assert {name} is not None")].map(above);
+    Some(check.into_iter().chain([Edit::replace(value.byte_range(), name)]).collect())
 }
 
 /// Where the standard library's imports go, unless the file has it. A linter that minds the order sorts it in.

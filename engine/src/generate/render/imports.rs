@@ -1,13 +1,15 @@
 //! Prints a test file's imports, one statement a module.
 
+use camino::Utf8Path;
 use itertools::Itertools;
 use precedent_corpus::case::print::Printer;
-use precedent_corpus::case::{Expr, Item, Provider, Symbol};
+use precedent_corpus::case::{Expr, Item};
 use precedent_corpus::mine::Route;
+use precedent_corpus::syntax::{Syntax, field, walk};
 use precedent_corpus::workspace::Role;
 
-use super::Test;
 use crate::generate::link::{self, Needs, specifier_of};
+use crate::generate::polish::{Edit, apply};
 use crate::generate::scene::{Scene, named};
 use crate::runner::Import;
 
@@ -22,7 +24,10 @@ pub fn javascript(scene: &Scene, printer: &Printer, needs: &Needs) -> String {
     let end = if printer.semicolons { ";" } else { "" };
     let keyword = if printer.is_es5 { "var" } else { "const" };
     let is_type = |import: &Import| needs.type_names.contains(&import.name);
-    let key = |import: &&Import| (import.specifier.starts_with('.'), import.specifier.clone(), is_type(import));
+    let key = |import: &&Import| {
+        let section = (needs.file_of(&import.name).is_some(), import.specifier.starts_with('.'));
+        (section, import.specifier.clone(), is_type(import))
+    };
     let mut lines = Vec::new();
     for ((_, specifier, is_type), imports) in &imports.iter().sorted_by_key(key).chunk_by(key) {
         let imports = imports.sorted_by_key(|import| import.name.to_lowercase()).collect_vec();
@@ -59,51 +64,55 @@ pub fn javascript(scene: &Scene, printer: &Printer, needs: &Needs) -> String {
 
 /// The import as the team would spell it, where that leads to the same definition.
 fn routed(scene: &Scene, needs: &Needs, import: &Import) -> Import {
-    let spelled = || {
-        let (sources, file) = (scene.sources, needs.file_of(&import.name)?);
-        sources.workspace.file(file).filter(|file| file.role == Role::Source)?;
-        let specifier = match scene.style.route.as_ref()? {
-            Route::Alias { prefix, folder } => {
-                format!("{prefix}/{}", specifier_of(scene, file.strip_prefix(folder).ok()?))
-            }
-            Route::Entry(entry) if matches!(import.item, Item::Named(_)) => {
-                link::import(scene, "", entry, &import.item).specifier
-            }
-            _ => return None,
-        };
-        let found = sources.resolve(&scene.test_file, &specifier).file?;
-        let is_reexported = || {
+    let sources = scene.sources;
+    let Some(file) = needs.file_of(&import.name) else { return import.clone() };
+    let leads_there = |specifier: &str| {
+        let is_reexported = |found: &Utf8Path| {
             let own = sources.definition(file, &import.item);
-            own.is_some() && own == sources.definition(&found, &import.item)
+            own.is_some() && own == sources.definition(found, &import.item)
         };
-        (found == file || is_reexported()).then_some(specifier)
+        sources.resolve(&scene.test_file, specifier).file.is_some_and(|found| found == file || is_reexported(&found))
     };
-    Import { specifier: spelled().unwrap_or_else(|| import.specifier.clone()), ..import.clone() }
+    let is_source = sources.workspace.file(file).is_some_and(|file| file.role == Role::Source);
+    let by_route = match scene.style.route.as_ref().filter(|_| is_source) {
+        Some(Route::Alias { prefix, folder }) => {
+            file.strip_prefix(folder).ok().map(|path| format!("{prefix}/{}", specifier_of(scene, path)))
+        }
+        Some(Route::Entry(entry)) if matches!(import.item, Item::Named(_)) => {
+            Some(link::import(scene, "", entry, &import.item).specifier)
+        }
+        _ => None,
+    };
+    let specifier = by_route.filter(|specifier| leads_there(specifier)).unwrap_or_else(|| import.specifier.clone());
+    let folder = specifier.strip_suffix("/index").filter(|folder| leads_there(folder));
+    Import { specifier: folder.unwrap_or(&specifier).into(), ..import.clone() }
 }
 
-/// The tests with `module.name` for each name from the module, where the team's Python says so and no name clashes.
-pub fn qualified(scene: &Scene, tests: &[Test]) -> Vec<Test> {
-    let mut changed = tests.to_vec();
+/// Python `code` with `module.name` for each name from the module, where the team writes so and no name clashes.
+pub fn qualified(scene: &Scene, code: String, needs: &mut Needs) -> String {
     let dotted = (scene.style.route == Some(Route::Module)).then(|| scene.sources.dotted_name(&scene.module.path));
-    let Some((package, name)) = dotted.as_ref().and_then(|dotted| dotted.rsplit_once('.')) else { return changed };
-    let module = scene.sources.resolve(&scene.test_file, package);
-    let provider = Provider::Import { module, item: Item::Named(name.into()), types_only: false };
-    let module: Expr = Symbol { name: name.into(), provider }.into();
-    for test in &mut changed {
-        for step in test.arrange.iter_mut().chain(&mut test.act).chain(&mut test.assert) {
-            step.rewrite(&mut |expr| {
-                if let Expr::Symbol(symbol) = expr
-                    && let Provider::Import { module: own, item: Item::Named(member), .. } = &symbol.provider
-                    && own.file.as_ref() == Some(&scene.module.path)
-                {
-                    *expr = module.clone().member(member.clone());
-                }
-            });
+    let Some((package, name)) = dotted.as_ref().and_then(|dotted| dotted.rsplit_once('.')) else { return code };
+    let Ok(syntax) = Syntax::parse(&scene.test_file, code.clone()) else { return code };
+    let is_modules =
+        |import: &Import| Some(&import.specifier) == dotted.as_ref() && import.item == Item::Named(import.name.clone());
+    let (mut edits, mut is_spelled) = (Vec::new(), false);
+    walk(syntax.root(), |node| {
+        let label = node.parent().and_then(|parent| field(parent, "attribute").or(field(parent, "name")));
+        if node.kind() == "identifier" && label != Some(node) {
+            is_spelled |= syntax.text_of(node) == name;
+            let is_wanted = needs.imports.get(syntax.text_of(node)).is_some_and(is_modules);
+            edits.extend(is_wanted.then(|| Edit::insert(node.start_byte(), format!("{name}."))));
         }
+        true
+    });
+    let module =
+        link::import(scene, name, &scene.sources.resolve(&scene.test_file, package), &Item::Named(name.into()));
+    if edits.is_empty() || (is_spelled && needs.imports.get(name) != Some(&module)) {
+        return code;
     }
-    let is_hidden = changed.iter().flat_map(Test::steps).any(|step| step.bound_name() == Some(name));
-    let clashes = is_hidden || Needs::of(scene, changed.iter().flat_map(Test::exprs), true).is_none();
-    if clashes { tests.to_vec() } else { changed }
+    needs.imports.retain(|_, import| !is_modules(import));
+    needs.imports.insert(name.into(), module);
+    apply(&code, edits)
 }
 
 /// The standard library first, then packages, then the workspace's own modules.

@@ -108,7 +108,6 @@ pub fn file(scene: &Scene, types: &Types, tests: &[Test]) -> File {
         .unwrap_or_default()
         .replace(|c: char| c.is_control() || c == '\u{2028}' || c == '\u{2029}', " ");
     let header = format!("{GENERATED_MARK} from what {name} does today.");
-    let tests = &imports::qualified(scene, tests);
     let lay_out = if scene.is_python() { python::file } else { javascript::file };
     lay_out(scene, types, &header, tests)
 }

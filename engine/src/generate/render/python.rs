@@ -83,6 +83,7 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
     }
     let code = annotated(scene, parts.join("\n\n\n"), &mut needs);
     let code = as_test_cases(scene, code, &mut needs);
+    let code = imports::qualified(scene, code, &mut needs);
     let text = format!("# {header}\n{}\n\n\n{code}\n", imports::python(scene, &printer, needs));
     File { text, paths, first_lines: Vec::new() }
 }

@@ -1,5 +1,6 @@
 //! Lowers the statements of a test, a hook or a group.
 
+use camino::Utf8Path;
 use tree_sitter::Node;
 
 use super::expr::slots;
@@ -152,7 +153,8 @@ impl Lowering<'_> {
         if let Some(import) = imports.first() {
             self.habits.requires.vote(node.kind() != "import_statement" && self.text(node).contains("require"));
             field(node, "source").into_iter().for_each(|source| self.habits.quote(self.syntax.text_of(source)));
-            if import.module.specifier.starts_with('.') && import.module.file.is_some() {
+            let names_file = |file: &Utf8Path| file.file_stem() == Utf8Path::new(&import.module.specifier).file_stem();
+            if import.module.file.as_deref().is_some_and(names_file) {
                 let extension = import.module.specifier.rsplit('.').next().unwrap_or_default();
                 let is_code = matches!(extension, "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts");
                 let extension = if !is_code {
