@@ -23,7 +23,14 @@ async function prettier() {
     const ignores = await Promise.all(configs.map((ignorePath) => library.getFileInfo(filepath, { ignorePath })));
     if (ignores.some((info) => info.ignored)) return { text, problems: [] };
     const options = await library.resolveConfig(filepath, { editorconfig: true });
-    return { text: await library.format(text, { ...options, filepath }), problems: [] };
+    try {
+      return { text: await library.format(text, { ...options, filepath }), problems: [] };
+    } catch (error) {
+      // An error with a place is the text's fault, and not Prettier's.
+      const { message, loc } = /** @type {any} */ (error);
+      if (!loc) throw error;
+      return { text, problems: [{ rule: 'syntax', message, start: [1, 1], end: [1, 1] }] };
+    }
   };
   return (files) => Promise.all(files.map(format));
 }

@@ -94,7 +94,8 @@ pub fn untested(
     };
     let reason = |record: &Record| match &record.trouble {
         _ if record.usable > 0 && record.stops == 0 => {
-            "it shows nothing that a test could assert steadily, or leaves state behind".into()
+            "it shows nothing steady to assert, leaves state behind, or its tests fail the linter or type checker"
+                .into()
         }
         Some(trouble) => trouble.clone(),
         None => "no way was found to build what it needs".into(),

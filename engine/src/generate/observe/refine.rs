@@ -19,7 +19,7 @@ const RETRIALS: usize = 2;
 
 impl Arena<'_, '_> {
     pub fn choose(&mut self, polisher: &mut Polisher) -> Result<Vec<Choice>> {
-        self.select_accepted(polisher)?;
+        self.reconsider(polisher, &self.select())?;
         self.consolidate()?;
         self.simplify(&self.select())?;
         self.consolidate()?;
@@ -27,10 +27,13 @@ impl Arena<'_, '_> {
         let mut chosen = Vec::new();
         for round in 0.. {
             if round < REHEARSALS {
-                chosen = self.select_accepted(polisher)?;
+                chosen = self.select();
             }
             let verdicts = self.observer.rehearse(&mut self.search.lab, &mut self.trials, &chosen, &witnesses)?;
             if verdicts.iter().all(|failing| *failing == Some(0)) {
+                if round + 1 < REHEARSALS && self.reconsider(polisher, &chosen)? {
+                    continue;
+                }
                 break;
             }
             for (choice, failing) in chosen.iter().zip(&verdicts) {

@@ -11,7 +11,6 @@ use crate::generate::polish::{Polisher, Standing};
 use crate::generate::select::Choice;
 use crate::runner::Duty;
 
-const ROUNDS: usize = 4;
 /// Ill-typed input seldom comes alone. Once one test has it, this many that could stand in are judged in one go.
 const SCREENED: usize = 400;
 /// How many facts are judged singly in one go.
@@ -29,22 +28,22 @@ pub(super) struct Vetting {
 }
 
 impl Arena<'_, '_> {
-    pub(super) fn select_accepted(&mut self, polisher: &mut Polisher) -> Result<Vec<Choice>> {
-        for _ in 0..ROUNDS {
-            let chosen = self.select();
-            let (choices, duty) = match polisher.objection_to(&self.trials, &chosen)? {
-                Some(Duty::Types) => ([chosen.clone(), self.stand_ins(&chosen)].concat(), Duty::Types),
-                Some(duty) => (chosen.clone(), duty),
-                None => return Ok(chosen),
-            };
-            // A mend or an escape that was trusted may not have worked.
-            let asks_all = duty == Duty::Types && polisher.refusal().is_some();
-            if !(self.weed(polisher, &choices, duty)? || (asks_all && self.weed(polisher, &chosen, Duty::Lint)?)) {
-                return Ok(chosen);
-            }
+    /// Tells whether the tools have objected to the chosen tests, so that selection would now choose others.
+    pub(super) fn reconsider(&mut self, polisher: &mut Polisher, chosen: &[Choice]) -> Result<bool> {
+        let Some(duty) = polisher.objection_to(&self.trials, chosen)? else { return Ok(false) };
+        let mut has_changed = false;
+        if duty == Duty::Types {
+            let choices = [chosen.to_vec(), self.stand_ins(chosen)].concat();
+            has_changed = self.weed(polisher, &choices, duty)?;
+        }
+        // This also finds a mend or an escape that was trusted, and did not work.
+        if !has_changed && polisher.refusal().is_some() {
+            has_changed = self.weed(polisher, chosen, Duty::Lint)?;
+        }
+        if has_changed {
             self.fight_for_orphans()?;
         }
-        Ok(self.select())
+        Ok(has_changed)
     }
 
     /// The trials that have not been judged yet, each with all its facts.

@@ -8,7 +8,7 @@ use tree_sitter::Node;
 
 use crate::generate::link::Needs;
 use crate::generate::polish::{Edit, apply};
-use crate::generate::scene::{Scene, named, whole};
+use crate::generate::scene::{Scene, is_identifier, named, whole};
 
 const FIXTURES: [(&str, &str); 6] = [
     ("caplog", "pytest.LogCaptureFixture"),
@@ -49,7 +49,8 @@ fn signature(scene: &Scene, syntax: &Syntax, function: Node, needs: &mut Needs) 
         match (param.kind(), field(param, "name").zip(field(param, "value"))) {
             ("identifier", _) if ["self", "cls"].contains(&name) => {}
             ("identifier", _) => {
-                let known = column(syntax, function, name).or_else(|| fixture(scene, name, needs));
+                let known = column(syntax, function, name).or_else(|| own_fixture(syntax, name));
+                let known = known.or_else(|| fixture(scene, name, needs));
                 edits.push(Edit::insert(param.end_byte(), format!(": {}", known.as_deref().unwrap_or(ANY))));
             }
             ("default_parameter", Some((name, value))) => {
@@ -62,16 +63,31 @@ fn signature(scene: &Scene, syntax: &Syntax, function: Node, needs: &mut Needs) 
         }
     }
     if field(function, "return_type").is_none() {
-        let (mut values, mut yields) = (Vec::new(), false);
-        walk(function, |node| {
-            values.extend(node.named_child(0).filter(|_| node.kind() == "return_statement"));
-            yields |= node.kind() == "yield";
-            node == function || node.kind() != "function_definition"
-        });
-        let returns = if values.is_empty() { "None".into() } else { type_of(syntax, &values) };
-        edits.push(Edit::insert(list.end_byte(), format!(" -> {}", if yields { ANY } else { &returns })));
+        edits.push(Edit::insert(list.end_byte(), format!(" -> {}", returned(syntax, function))));
     }
     edits
+}
+
+fn returned(syntax: &Syntax, function: Node) -> String {
+    let (mut values, mut yields) = (Vec::new(), false);
+    walk(function, |node| {
+        values.extend(node.named_child(0).filter(|_| node.kind() == "return_statement"));
+        yields |= node.kind() == "yield";
+        node == function || node.kind() != "function_definition"
+    });
+    match (yields, values.is_empty()) {
+        (true, _) => ANY.into(),
+        (false, true) => "None".into(),
+        (false, false) => type_of(syntax, &values),
+    }
+}
+
+/// The type of a fixture that the file itself defines.
+fn own_fixture(syntax: &Syntax, name: &str) -> Option<String> {
+    let mut decorated = children(syntax.root()).into_iter().filter_map(|statement| field(statement, "definition"));
+    let function =
+        decorated.find(|function| field(*function, "name").is_some_and(|own| syntax.text_of(own) == name))?;
+    Some(returned(syntax, function))
 }
 
 /// The type of a column of the function's table.
@@ -96,7 +112,7 @@ fn column(syntax: &Syntax, function: Node, name: &str) -> Option<String> {
     })
 }
 
-/// A type that holds all these literals.
+/// A type that holds all these values.
 fn type_of(syntax: &Syntax, values: &[Node]) -> String {
     let of_kind = |kind: &'static str| values.iter().filter(move |value| value.kind() == kind);
     let items = |kind| type_of(syntax, &of_kind(kind).flat_map(|value| children(*value)).collect_vec());
@@ -116,10 +132,15 @@ fn type_of(syntax: &Syntax, values: &[Node]) -> String {
         "set" => format!("set[{}]", items("set")),
         "tuple" => format!("tuple[{}, ...]", items("tuple")),
         "dictionary" => format!("dict[{}, {}]", half("key"), half("value")),
+        "call" => {
+            let is_class =
+                |name: &&str| name.rsplit('.').next().is_some_and(|last| last.starts_with(char::is_uppercase));
+            let callee = field(*value, "function").map(|callee| syntax.text_of(callee));
+            callee.filter(is_class).filter(|name| name.split('.').all(is_identifier)).unwrap_or(ANY).into()
+        }
         _ => ANY.to_owned(),
     };
-    let mut types =
-        values.iter().unique_by(|value| (value.kind(), syntax.text_of(**value).chars().next())).map(own).collect_vec();
+    let mut types = values.iter().map(own).collect_vec();
     let has_float = types.iter().any(|own| own == "float");
     types.retain(|own| own != "int" || !has_float);
     let types = types.into_iter().unique().sorted_by_key(|own| own == "None").collect_vec();
