@@ -29,6 +29,7 @@ mod hazards;
 mod interrupt;
 mod learning;
 mod placement;
+mod readable;
 mod settings;
 mod sources;
 mod steadiness;
