@@ -18,7 +18,7 @@
   let mutant = -1;
   let fuel = 1 / 0;
   let logging = false;
-  /** @type {Map<string, [number | string, number | string]>} */
+  /** @type {Map<string, [unknown, unknown]>} */
   const pairs = new Map();
   /** @type {Set<unknown>} */
   const logged = new Set();

@@ -11,7 +11,11 @@ fn titles_state_the_behaviour_and_set_up_is_written_once(stack: Stack) {
     let code = generation.code_for(&source);
     let marks = stack.pick(
         ["'should throw \"an item needs a name\"'", "'should return false for a known name'", "beforeEach("],
-        ["_add_raises_item_needs_name(basket)", "_add_returns_false_for_known_name(basket)", "@pytest.fixture\ndef basket():"],
+        [
+            "_add_raises_item_needs_name(basket)",
+            "_add_returns_false_for_known_name(basket)",
+            "@pytest.fixture\ndef basket():",
+        ],
     );
     marks.iter().for_each(|mark| assert!(code.contains(mark), "no {mark:?} in:\n{code}"));
     assert_eq!(code.matches("Basket()").count(), 1, "{code}");

@@ -146,7 +146,7 @@ impl Arena<'_, '_> {
             }
         }
         // What a survivor changes may show only in the calls of a function that the draft passes.
-        let (archive, proposer) = (&self.search.archive, &self.search.proposer);
+        let (archive, proposer) = (&self.search.archive, &mut self.search.proposer);
         let best = survivors
             .iter()
             .filter_map(|&site| Some((archive.best[site as usize]?, site)))
@@ -154,6 +154,10 @@ impl Arena<'_, '_> {
         for (index, site) in best {
             drafts.extend(proposer.with_spies(&archive.entries[index].draft));
             sites.resize(drafts.len(), (usize::MAX - index, site));
+            for draft in proposer.with_other_kinds(&archive.entries[index].draft) {
+                drafts.push(draft);
+                sites.push((usize::MAX / 2 + drafts.len(), site));
+            }
         }
         let entries = self.search.evaluate(drafts)?.into_iter().zip(sites);
         let on_target = entries

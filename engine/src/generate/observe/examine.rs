@@ -90,7 +90,7 @@ impl Observer<'_> {
             }
             facts.extend(own);
         }
-        facts.extend(relations(scene, &draft, result));
+        facts.extend(relations(scene, self.writer.types, &draft, result));
         if let (Some(_), Some(name)) = (&error, draft.result()) {
             facts.retain(|fact| !fact.probes().any(|probe| probe.uses(name)));
         }

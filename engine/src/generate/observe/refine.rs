@@ -23,6 +23,10 @@ impl Arena<'_, '_> {
         self.consolidate()?;
         self.simplify(&self.select())?;
         self.consolidate()?;
+        // Those that stand in for a test which the project's tools refused.
+        let mut late = self.select_accepted(polisher)?;
+        late.retain(|choice| !self.trials[choice.trial].is_simplified);
+        self.simplify(&late)?;
         let witnesses = Witnesses::gather(self.scene(), &mut self.search.lab, &self.trials)?;
         let mut chosen = Vec::new();
         for round in 0.. {

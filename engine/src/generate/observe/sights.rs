@@ -1,7 +1,7 @@
 //! Decides what to look at after a draft's action.
 
 use itertools::Itertools;
-use precedent_corpus::case::{Check, Expr, Step, ValueKind};
+use precedent_corpus::case::{Check, Expr, Provider, Step, ValueKind};
 use precedent_corpus::mine::words;
 use precedent_corpus::source::{FunctionKind, Type};
 
@@ -148,7 +148,10 @@ fn compares_itself(actual: &Expr) -> bool {
 }
 
 fn can_look_at(actual: &Expr) -> bool {
-    !awaits(actual) && !actual.any(&|expr| matches!(expr, Expr::Hole(_)))
+    let is_named = |expr: &Expr| {
+        matches!(expr, Expr::Var(_)) || matches!(expr, Expr::Symbol(symbol) if symbol.provider != Provider::Global)
+    };
+    actual.any(&is_named) && !awaits(actual) && !actual.any(&|expr| matches!(expr, Expr::Hole(_)))
 }
 
 /// Calls of the object's methods that seem only to read it.
@@ -199,7 +202,7 @@ fn readers(scene: &Scene, types: &Types, object: &Expr, seen: &Value, action: &S
 }
 
 /// Facts that tie the result to another expression. Only a run can tell which of them hold.
-pub fn relations(scene: &Scene, draft: &Draft, result: Option<&Value>) -> Vec<Fact> {
+pub fn relations(scene: &Scene, types: &Types, draft: &Draft, result: Option<&Value>) -> Vec<Fact> {
     let same = |actual: &Expr, other: &Expr, role, cost| Fact {
         actual: actual.clone(),
         check: Check::Same(other.clone()),
@@ -233,6 +236,9 @@ pub fn relations(scene: &Scene, draft: &Draft, result: Option<&Value>) -> Vec<Fa
         }
     }
     let Some(name) = draft.result() else { return facts };
+    if matches!(result, Some(Value::Unavailable | Value::Instance(_))) {
+        facts.extend(types.sentinels.iter().map(|sentinel| same(&Expr::var(name), sentinel, Role::Result, 4)));
+    }
     let is_path = |other: &Expr| {
         let value = other.as_var().and_then(|name| draft.value_of(name));
         value.is_some_and(|value| value.any(&|expr| *expr == temporary_folder(scene)))

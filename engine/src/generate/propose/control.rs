@@ -40,7 +40,6 @@ pub fn controlled(scene: &Scene, draft: &Draft, touched: &[Touch]) -> Control {
             Touch::Env(name) if is_ambient(name) || sets_variable(draft, name) => {}
             Touch::Env(name) => added.push(set_variable(scene, name, None)),
             Touch::Console(method) => added.extend(silence(scene, draft, method)),
-            Touch::Random => added.extend(fixed_chance(scene, draft)),
             // Only mocha waits for these before it exits.
             Touch::Lingering if scene.framework() != Framework::Mocha => {}
             Touch::Pending | Touch::Lingering if uses_fake_timers(&draft.steps) => {}
@@ -79,16 +78,11 @@ pub fn silence(scene: &Scene, draft: &Draft, method: &str) -> Option<Step> {
     ))
 }
 
-/// What the module works out from `Math.random` can then be asserted. Where it draws until it finds something new, it
-/// would never end.
-fn fixed_chance(scene: &Scene, draft: &Draft) -> Option<Step> {
-    let mut drawing =
-        scene.functions().filter(|(_, function)| function.calls.iter().any(|call| call == "Math.random")).peekable();
+/// What the module works out from `Math.random` can then be asserted.
+pub fn fixed_chance(scene: &Scene, draft: &Draft) -> Option<Step> {
     let args = [Expr::global("Math"), Expr::text("random")];
-    if drawing.peek().is_none()
-        || drawing.any(|(_, function)| function.complexity > 2)
-        || calls_method(&draft.steps, |_, own| own.first().is_some_and(|first| first.value == args[0]))
-    {
+    let is_fixed = calls_method(&draft.steps, |_, own| own.first().is_some_and(|first| first.value == args[0]));
+    if is_fixed || !scene.functions().any(|(_, function)| function.calls.iter().any(|call| call == "Math.random")) {
         return None;
     }
     let (stub, answer) =

@@ -102,7 +102,8 @@ pub fn give_result(scene: &Scene, double: &Expr, result: Expr) -> Option<Expr> {
 }
 
 impl Proposer<'_> {
-    /// The draft with a named spy around each plain function that it passes, and on the console, so that the calls can be asserted.
+    /// The draft with a named spy around each plain function that it passes, and on the console, so that the calls can be
+    /// asserted, and with chance fixed.
     pub fn with_spies(&self, draft: &Draft) -> Option<Draft> {
         let (maker, mut child) = (spy_maker(self.scene)?, draft.child());
         let is_double = |expr: &Expr, is_input| {
@@ -129,6 +130,7 @@ impl Proposer<'_> {
                 self.scene.functions().any(|(_, function)| function.calls.contains(&format!("console.{method}")));
             child.steps.splice(0..0, super::control::silence(self.scene, &child, method).filter(|_| prints));
         }
+        child.steps.splice(0..0, super::control::fixed_chance(self.scene, draft));
         (child.steps != draft.steps && child.is_well_formed()).then_some(child)
     }
 }

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use precedent_corpus::case::Expr;
 use precedent_corpus::source::Type;
 
-use super::Proposer;
 use super::slots::{self, Slot};
 use super::types::{Want, fields};
 use super::vary::open_parameters;
+use super::{Proposer, plausible};
 use crate::generate::draft::{Builder, Draft, Typing};
 use crate::generate::search::{Entry, fingerprint};
 
@@ -42,6 +42,7 @@ impl Proposer<'_> {
         }
         let mut found = self.rng.choose_multiple(changes, MAX_CHANGES);
         found.extend(self.with_longer_text(parent));
+        found.extend(self.with_other_kinds(parent));
         found.extend(calls);
         found.extend(self.with_errors(parent, &entry.sites));
         // Most of these apply to few modules, and then to few drafts.
@@ -110,6 +111,8 @@ impl Proposer<'_> {
             _ => Vec::new(),
         };
         plain.extend([Expr::Null, self.nothing()].into_iter().dedup());
+        let takes_any = !want.is_declared || self.types.options(&want.ty).contains(&Type::Unknown);
+        plain.extend(self.types.sentinels.iter().filter(|_| takes_any && slot.step + 1 == parent.steps.len()).cloned());
         plain.retain(|other| other != value && (!want.is_declared || self.types.fits(other, &want.ty)));
         let mut found = plain.into_iter().map(|other| slot.with(parent, other)).collect_vec();
         if !want.is_declared {
@@ -145,6 +148,52 @@ impl Proposer<'_> {
                 })),
             }
         }
+        found
+    }
+
+    /// Each kind of value for the action's parameters that take anything, and the same one for all of them.
+    pub fn with_other_kinds(&mut self, parent: &Draft) -> Vec<Draft> {
+        let steps = &parent.steps;
+        let mut open = slots::inputs(steps).into_iter().map(|slot| (self.types.want(steps, &slot), slot)).collect_vec();
+        open.retain(|(want, slot)| {
+            let is_any = self.types.options(&want.ty).iter().any(|ty| *ty == Type::Unknown);
+            slot.step + 1 == steps.len()
+                && slot.depth() == 0
+                && is_any
+                && !want.name.is_empty()
+                && plausible::type_of(&want.name).is_none()
+        });
+        open.truncate(2);
+        if open.is_empty() || parent.subject.is_none() || !self.is_novel(parent, "kinds", 1) {
+            return Vec::new();
+        }
+        let record = |entries: &[(&str, Expr)]| {
+            Expr::Map(entries.iter().map(|(key, value)| (Expr::text(*key), value.clone())).collect())
+        };
+        let (one, two) = (Expr::Int(1), Expr::Int(2));
+        let data = [
+            record(&[("b", one.clone()), ("a", two.clone())]),
+            record(&[("a", record(&[("b", one.clone())])), ("c", self.nothing())]),
+            Expr::list(vec![one.clone(), record(&[("a", two.clone())])]),
+            Expr::list(vec![record(&[("b", one), ("a", two)])]),
+            Expr::Bool(true),
+        ];
+        let with = |values: &[&Expr]| {
+            let mut child = open
+                .iter()
+                .zip(values)
+                .fold(parent.clone(), |child, ((_, slot), value)| slot.with(&child, (*value).clone()));
+            child.typing = Typing::Guessed.max(child.typing);
+            child
+        };
+        let mut found = data.iter().chain(&self.oddities()).map(|value| with(&[value])).collect_vec();
+        found.extend(
+            data[..3]
+                .iter()
+                .cartesian_product(&data[..3])
+                .filter(|_| open.len() > 1)
+                .map(|(left, right)| with(&[left, right])),
+        );
         found
     }
 

@@ -156,6 +156,7 @@ impl Proposer<'_> {
             Some(Type::Int | Type::Number) => Expr::Int(2),
             Some(Type::Text) => Expr::text(plausible::texts(&want.name)[0]),
             Some(Type::Literal(literal)) => literal,
+            Some(Type::Function { .. }) if value.is_literal() => plain_spy(self.scene)?,
             Some(Type::Dict(..) | Type::Record(_) | Type::Shape(_)) if !want.is_declared => Expr::Map(Vec::new()),
             None if !value.is_literal() && plausible::has("item elem element value val key x", &want.name) => {
                 Expr::text(FILLERS[0])

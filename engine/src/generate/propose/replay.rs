@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use precedent_corpus::case::{Arg, Case, Check, Expr, Provider, Step};
+use precedent_corpus::case::{Arg, Case, Check, Expr, Provider, Step, Symbol};
 use precedent_corpus::mine::Suite;
+use precedent_corpus::workspace::Role;
 
 use super::{Access, Proposer};
 use crate::generate::draft::{Builder, Draft, Look, Origin, Typing, has_call, substitute, value_of};
@@ -143,12 +144,24 @@ impl Proposer<'_> {
         }
     }
 
+    fn is_of_the_tests(&self, symbol: &Symbol) -> bool {
+        let role = |file| self.scene.sources.workspace.file(file).map(|file| file.role);
+        match &symbol.provider {
+            Provider::Import { module, .. } => {
+                matches!(module.file.as_deref().and_then(role), Some(Role::Test | Role::Support))
+            }
+            provider => *provider != Provider::Global,
+        }
+    }
+
     /// The outermost subject that a step calls by its name.
     pub fn subject_called(&self, step: &Step) -> Option<usize> {
         let mut found = None;
         step.walk(&mut |expr| {
             let (Expr::Call(callee, _) | Expr::New(callee, _), None) = (expr, found) else { return };
             let name = match callee.untyped() {
+                // One of the tests' helpers may have a subject's name.
+                Expr::Symbol(symbol) if self.is_of_the_tests(symbol) => return,
                 Expr::Symbol(symbol) => &symbol.name,
                 Expr::Member(_, name) => name,
                 _ => return,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use precedent_corpus::case::{Expr, Item, Provider, SeqKind, Step, Symbol};
-use precedent_corpus::source::{Class, Definition, Field, Function, FunctionKind, Param, Passing, Type};
+use precedent_corpus::source::{Class, Definition, Field, Function, FunctionKind, Param, Passing, Type, Variable};
 
 use crate::generate::draft::value_of;
 use crate::generate::scene::Scene;
@@ -15,6 +15,7 @@ use crate::generate::scene::Scene;
 /// Modules around the target whose classes are known by name.
 const NEARBY_MODULES: usize = 40;
 const MAX_DEPTH: usize = 12;
+const MAX_SENTINELS: usize = 3;
 
 /// What a place in a draft asks for.
 #[derive(Debug, Clone, Default)]
@@ -73,6 +74,8 @@ pub struct Types<'a> {
     scene: &'a Scene<'a>,
     /// The module's own first.
     pub classes: IndexMap<String, (Definition, Arc<Class>)>,
+    /// The variables without a plain value that the module exports or imports, such as `const SKIP = Symbol()`.
+    pub sentinels: Vec<Expr>,
     symbols: RefCell<HashMap<Arc<Symbol>, Rc<Type>>>,
 }
 
@@ -90,7 +93,7 @@ impl<'a> Types<'a> {
                 }
             }
         }
-        Self { scene, classes, symbols: RefCell::default() }
+        Self { scene, classes, sentinels: sentinels(scene), symbols: RefCell::default() }
     }
 
     pub fn expand(&self, ty: &Type) -> Type {
@@ -280,6 +283,11 @@ impl<'a> Types<'a> {
                     _,
                 ) => match (self.of_expr(value, &[]), ty) {
                     (Type::Instance(class), Type::Instance(wanted)) => self.is_a(&class.name, &wanted.name),
+                    // Any object would pass for one whose members are all optional.
+                    (Type::Instance(_) | Type::Unknown, Type::Shape(fields)) if !fields.is_empty() && fields.iter().all(|field| field.optional) => false,
+                    (own @ Type::Instance(_), Type::Shape(fields)) if self.scene.is_typescript() => {
+                        fields.iter().all(|field| field.optional || self.member(&own, &field.name).is_some())
+                    }
                     (Type::Instance(_) | Type::Unknown, Type::Shape(_)) => true,
                     (Type::Unknown, _) => {
                         matches!(ty, Type::Instance(_) | Type::External(_) | Type::Record(_) | Type::Enum { .. })
@@ -289,6 +297,31 @@ impl<'a> Types<'a> {
                 _ => false,
             })
     }
+}
+
+fn sentinels(scene: &Scene) -> Vec<Expr> {
+    let module = &scene.module;
+    let own = module.variables.iter().map(|it| Definition {
+        file: module.path.clone(),
+        name: it.name.clone(),
+        export: it.export.clone(),
+    });
+    let imported = module.imports.iter().filter(|import| !import.types_only);
+    let imported = imported.filter_map(|import| scene.sources.definition(import.module.file.as_ref()?, &import.item));
+    let is_opaque = |definition: &Definition| {
+        let is_it = |variable: &Variable| {
+            variable.name == definition.name
+                && matches!(variable.ty, Type::Unknown | Type::External(_) | Type::Named { .. })
+        };
+        let is_read = scene.functions().any(|(_, function)| function.reads.contains(&definition.name));
+        (is_read || definition.file != module.path)
+            && scene.sources.module(&definition.file).is_ok_and(|home| home.variables.iter().any(is_it))
+    };
+    own.chain(imported)
+        .filter(is_opaque)
+        .filter_map(|definition| scene.symbol(&definition))
+        .take(MAX_SENTINELS)
+        .collect()
 }
 
 fn function_type(function: &Function) -> Type {

@@ -209,7 +209,7 @@ impl Proposer<'_> {
             92..94 if !self.scene.is_python() => {
                 Type::External(self.rng.choice(["Date", "Map", "Error"]).unwrap_or_default().into())
             }
-            94..97 => return self.oddity(),
+            94..97 => return self.rng.choice(self.oddities()).unwrap_or(Expr::Null),
             _ => return self.anything_made(builder).unwrap_or_else(|| self.number(false)),
         };
         self.of_type(builder, &guess(ty.clone()), &ty, depth)
@@ -225,8 +225,8 @@ impl Proposer<'_> {
         Some(builder.adopt(self.rng.choice(self.pools.made(RESULTS).iter().filter(is_its).collect_vec())?))
     }
 
-    /// One of the things that code which inspects its argument tells apart.
-    fn oddity(&mut self) -> Expr {
+    /// The things that code which inspects its argument tells apart.
+    pub(super) fn oddities(&self) -> Vec<Expr> {
         let oddities: &[&str] = if self.scene.is_python() {
             &[
                 "str",
@@ -246,11 +246,12 @@ impl Proposer<'_> {
                 "Object.freeze({ a: 1 })",
                 "Object.freeze({ a: {} })",
                 "Object.create(null)",
+                "Object.create({})",
                 "new Set([1])",
                 "Symbol('a')",
             ]
         };
-        code(self.rng.choice(oddities).unwrap_or(&""), [])
+        oddities.iter().map(|text| code(text, [])).chain(self.types.sentinels.iter().cloned()).collect()
     }
 
     fn anything_made(&mut self, builder: &mut Builder) -> Option<Expr> {

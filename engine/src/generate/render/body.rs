@@ -39,6 +39,7 @@ pub fn test(scene: &Scene, types: &Types, trial: &Trial, choice: &Choice) -> Tes
     let facts = chosen.iter().filter(|fact| !is_implied(fact));
     let facts = facts.sorted_by_cached_key(|fact| (fact.role > Role::Result, order_of_parts(&fact.actual)));
     steps.extend(facts.map(|fact| Step::Expect { actual: fact.actual.clone(), check: fact.check.clone() }));
+    name_spies(&mut steps);
     inline_arguments(scene, &mut steps, &trial.named);
     unbind_unused(&mut steps);
     keep_literal_types(scene, types, &mut steps);
@@ -103,6 +104,46 @@ fn expect_error(scene: &Scene, action: &Step, error: &Failure) -> Step {
     });
     let class = error.class.clone().filter(|_| scene.is_python() || message.is_none());
     Step::Expect { actual, check: Check::Throws { class, message } }
+}
+
+/// Where an object has a name only so that its spies can be asserted, gives these the names.
+fn name_spies(steps: &mut Vec<Step>) {
+    for at in (0..steps.len()).rev() {
+        let Step::Bind { name, value: Expr::Map(entries), reassigned: false } = steps[at].clone() else { continue };
+        let mut unpacked = steps.clone();
+        let mut spies = Vec::new();
+        for (index, (key, spy)) in entries.iter().enumerate().filter(|(_, (_, value))| is_spy(value)) {
+            let Some(key) =
+                key.as_text().filter(|key| is_identifier(key) && !is_reserved(key) && !is_spelled(steps, key))
+            else {
+                continue;
+            };
+            let (path, before) = (Expr::var(&name).member(key), unpacked.clone());
+            unpacked.iter_mut().for_each(|step| {
+                step.rewrite(&mut |expr| {
+                    if *expr == path {
+                        *expr = Expr::var(key)
+                    }
+                })
+            });
+            if unpacked != before
+                && let Step::Bind { value: Expr::Map(own), .. } = &mut unpacked[at]
+            {
+                own[index].1 = Expr::var(key);
+                spies.push(Step::bind(key, spy.clone()));
+            }
+        }
+        let uses = slots::find(&unpacked, &|expr, _| expr.as_var() == Some(&name));
+        let is_passed = |slot: &slots::Slot| !slot.is_deferred(&unpacked) && slot.is_argument(&unpacked);
+        if let [only] = &uses[..]
+            && is_passed(only)
+            && !spies.is_empty()
+        {
+            *only.get_mut(&mut unpacked) = unpacked[at].exprs()[0].clone();
+            unpacked.splice(at..=at, spies);
+            *steps = unpacked;
+        }
+    }
 }
 
 /// Puts back the arguments that were named to be looked at, where nothing looks.

@@ -3,11 +3,18 @@
 use precedent_corpus::case::print::Printer;
 use precedent_corpus::case::{Arg, Expr, Piece, Step};
 
+use crate::generate::draft::code;
 use crate::generate::scene::{Scene, is_identifier};
 
 pub fn restore(scene: &Scene, printer: &Printer, step: &mut Step) {
     if !matches!(scene.test_file.extension(), Some("tsx" | "jsx")) {
         return;
+    }
+    if let Step::Bind { name, value: Expr::Member(rendered, member), .. } = step
+        && name == member
+        && name == "container"
+    {
+        *step = Step::Do(code("const { container } = §", [(**rendered).clone()]));
     }
     step.rewrite(&mut |expr| {
         let Expr::Call(callee, args) = expr else { return };

@@ -8,7 +8,7 @@ use precedent_corpus::case::{Expr, Step};
 use super::archive::{Entry, fingerprint};
 use super::{Follow, Search};
 use crate::Result;
-use crate::generate::draft::{Draft, Origin, Typing};
+use crate::generate::draft::{Draft, Origin, Typing, has_call};
 use crate::generate::lab::{program, steps_left, unshadow};
 use crate::generate::propose::{Control, adapt, controlled, plausible, slots, spies_in};
 use crate::instrument::SiteKind;
@@ -151,6 +151,13 @@ impl Search<'_> {
             None => self.proposer.learn_objects(&draft, &held),
         }
         let is_loose = |(_, value): &&(Expr, Value)| matches!(value, Value::Awaitable);
+        // A look-up that found nothing, whose result is passed on as if it had.
+        let is_missing = |(expr, value): &&(Expr, Value)| {
+            let is_passed = |name: &str| {
+                draft.value_of(name).is_some_and(has_call) && draft.steps.iter().any(|step| step.uses(name))
+            };
+            matches!(value, Value::Undefined | Value::Null) && expr.as_var().is_some_and(is_passed)
+        };
         let mut texts = Vec::new();
         draft.steps.iter().for_each(|step| step.walk(&mut |expr| texts.extend(expr.as_text())));
         // The team's own strings are read at a glance.
@@ -167,6 +174,7 @@ impl Search<'_> {
             (15, usize::from(!matches!(draft.origin, Origin::Pattern { .. }))),
             (30, usize::from(seen.touched.contains(&Touch::Lingering))),
             (40, held.iter().filter(is_loose).count()),
+            (200, held.iter().filter(is_missing).count()),
         ];
         let cost = program
             .steps

@@ -66,7 +66,13 @@ pub fn circumstances(scene: &Scene, types: &Types, trial: &Trial, test: &Test) -
         let is_option = slot.is_named(steps);
         let is_in_action = slot.step + 1 == steps.len()
             || steps[slot.step].bound_name().is_some_and(|name| steps[steps.len() - 1].uses(name));
-        if is_speakable(&name) && !name.contains(' ') && (is_option || (is_in_action && slot.is_argument(steps))) {
+        // `with a` and `with key1` name nothing.
+        let is_filler = is_option && (is_offered(&name) || has("key value other", &name));
+        if !is_filler
+            && is_speakable(&name)
+            && !name.contains(' ')
+            && (is_option || (is_in_action && slot.is_argument(steps)))
+        {
             found.extend(of_input(scene, &name, value, is_option).into_iter().map(|(phrase, weight)| Circumstance {
                 phrase,
                 about: noun(&name),
@@ -99,8 +105,8 @@ fn of_input(scene: &Scene, name: &str, value: &Expr, is_option: bool) -> Vec<(St
         Expr::Text(text) if text.is_empty() => (is("empty"), Weight::Striking),
         Expr::Seq(_, items) if items.is_empty() => (is("empty"), Weight::Decisive),
         Expr::Map(entries) if entries.is_empty() => (is("empty"), Weight::Incidental),
-        Expr::Bool(true) => (format!("with {name}"), Weight::Decisive),
-        Expr::Bool(false) => (is(&scene.plain.expr(value)), Weight::Decisive),
+        Expr::Bool(true) if is_option => (format!("with {name}"), Weight::Decisive),
+        Expr::Bool(_) => (is(&scene.plain.expr(value)), Weight::Decisive),
         _ if !matches!(value, Expr::Map(_)) && value.any(&fails) => (format!("when {name} fails"), Weight::Striking),
         _ => match spoken(scene, value).filter(|_| !value.as_text().is_some_and(is_offered) || is_own) {
             Some(value) if is_own => (is(&value), Weight::Decisive),

@@ -56,7 +56,7 @@ impl Outcomes {
         }
         let facts = members(test.choice.facts)
             .map(|at| &trial.facts[at])
-            .sorted_by_key(|fact| (fact.role, fact.cost))
+            .sorted_by_key(|fact| (fact.role == Role::Nothing, fact.role, fact.cost))
             .collect_vec();
         if let Some(message) = facts.iter().find_map(|fact| reading.returned_error(fact)) {
             return Self::quoting("report", gist(message), "report an error".into(), "report each error".into());
@@ -142,7 +142,7 @@ impl Reading<'_> {
             Some(deed) => deed,
             None if !self.is_of_result(main) => "update its state".into(),
             None if self.is_called() => format!("return {}", produce(self.function)),
-            None => "give the right result".into(),
+            None => "return the result".into(),
         }
     }
 
@@ -205,6 +205,7 @@ impl Reading<'_> {
         let particular = match (&fact.check, part, self.value(fact)) {
             (_, Some(part), Some(value)) => format!("set {part} to {value}"),
             (_, Some(part), None) => format!("set {part}"),
+            _ if fact.role == Role::Nothing && !is_whole => return vec!["return a function".into()],
             _ if self.is_built() || !is_whole => return vec![general],
             (Check::Same(Expr::Var(same)), ..) => {
                 return vec![format!("return the same {}", noun(same.trim_end_matches(char::is_numeric)))];
@@ -212,21 +213,15 @@ impl Reading<'_> {
             (Check::InstanceOf(Expr::Symbol(class)), ..) => {
                 return vec![format!("return {}", with_article(&class.name))];
             }
-            _ if fact.role == Role::Nothing => {
-                return vec![
-                    if expected.is_some_and(|it| it.as_text().is_some() || *it == Expr::Bool(true)) {
-                        "return a function"
-                    } else {
-                        "return nothing"
-                    }
-                    .into(),
-                ];
-            }
+            _ if fact.role == Role::Nothing => return vec!["return nothing".into()],
             (_, None, Some(value)) => return vec![format!("return {value}")],
             _ if echoed.is_some() => {
                 return echoed.map(|(name, _)| format!("return the {} unchanged", noun(name))).into_iter().collect();
             }
             _ => match expected.filter(|_| is_equal).and_then(|value| spoken(self.scene, value)) {
+                Some(value) if self.deed().is_none() && !self.scene.is_python() => {
+                    return vec![format!("return {value}"), general];
+                }
                 Some(value) => format!("return {value}"),
                 None => return vec![general],
             },

@@ -18,7 +18,10 @@ const VERBS: &str = "add align append apply assign attach cancel canonicalize ca
     sanitize save send serialize set shift sort split start stop store strip subscribe sum summarize toggle tokenize track \
     transform translate trim truncate unquote unsubscribe update visit wrap write";
 /// First words that only say that the function gives something.
-const GIVING: &str = "get find compute calculate create make build to as";
+const GIVING: &str = "get find compute calculate create make build ensure to as";
+const PARTICLES: &str = "and or to from in on by with as if up out all since for of at";
+/// Last words of a name that are no noun.
+const QUALITIES: &str = "deep shallow equal sync async safe safely once";
 /// Words on which a message that was cut short must not end.
 const DANGLING: &str = "a an the in of for to but got that you while with and or is be not at on from must than as";
 
@@ -55,7 +58,8 @@ pub fn deed(function: &str, object: Option<&str>) -> Option<String> {
     Some(match (rest, object) {
         ([], None) => verb.clone(),
         ([], Some(object)) => format!("{verb} the {}", object_noun(object)),
-        ([next, ..], _) if has("and or to from in on by with as if up out all", next) => words.join(" "),
+        ([next, ..], _) if has(PARTICLES, next) => words.join(" "),
+        ([.., last], _) if has(QUALITIES, last) || has(PARTICLES, last) => return None,
         _ => format!("{verb} the {}", rest.join(" ")),
     })
 }
@@ -63,7 +67,8 @@ pub fn deed(function: &str, object: Option<&str>) -> Option<String> {
 /// What a function of this name gives: "the format args".
 pub fn produce(function: &str) -> String {
     let words = words(function);
-    let own = words.iter().skip_while(|word| has(GIVING, word)).join(" ");
+    let own = words.iter().skip_while(|word| has(GIVING, word) || has(VERBS, word) && words.len() > 1);
+    let own = own.take_while(|word| !has(PARTICLES, word) && !has(QUALITIES, word)).join(" ");
     match own.as_str() {
         "" | "call" | "getitem" => "the value".into(),
         "str" | "string" => "its text".into(),
@@ -109,6 +114,9 @@ pub fn spoken(scene: &Scene, value: &Expr) -> Option<String> {
         Expr::Text(text) if is_speakable(text) && (is_word(text) || !scene.is_python()) => format!("\"{text}\""),
         Expr::Null | Expr::Undefined | Expr::Bool(_) | Expr::Int(_) | Expr::BigInt(_) => scene.plain.expr(value),
         Expr::Float(_) if !scene.is_python() => scene.plain.expr(value),
+        Expr::Seq(_, items) if !scene.is_python() && items.iter().all(|item| matches!(item, Expr::Int(_))) => {
+            scene.plain.expr(value)
+        }
         Expr::Symbol(symbol) => symbol.name.clone(),
         Expr::Member(class, name) if matches!(**class, Expr::Symbol(_)) => name.clone(),
         _ => return None,
