@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
-use precedent_corpus::case::{Expr, Float};
+use precedent_corpus::case::{Expr, Float, Step};
 
 use super::draft::Origin;
 use super::group::{Group, group};
@@ -46,6 +46,10 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
     let kinds = trials.iter().map(|trial| kind(scene, trial)).collect_vec();
     let is_allowed = |at: &usize| match kinds[*at] {
         _ if banned.contains(at) || !trials[*at].asserts_something() => false,
+        // JavaScript's assertion of an error takes an expression, which a loop is not.
+        CaseKind::ErrorHandling if matches!(trials[*at].draft.steps.last(), Some(Step::Statement(_))) => {
+            scene.is_python()
+        }
         CaseKind::EdgeCase => settings.edge_cases,
         CaseKind::Boundary => settings.boundary_tests,
         CaseKind::HappyPath | CaseKind::ErrorHandling => true,
