@@ -21,7 +21,7 @@ def refusal(subject: Subject, files: list[str]) -> str:
     for command in (command for name in installed for command in COMMANDS.get(name, [])):
         if command[0] == "tsc":
             done = execute(subject, command, 600)
-            said = [line for line in done.output.splitlines() if line.startswith(tuple(files)) or line.startswith("error")]
+            said = [line for line in done.output.splitlines() if line.startswith(("error", *files))]
             is_refused = bool(said) or done.code is None
         else:
             done = execute(subject, [*command, *files], 600)

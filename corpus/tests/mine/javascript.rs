@@ -1,6 +1,6 @@
 //! vitest, jest and mocha tests become cases that stand alone.
 
-use precedent_corpus::mine::{Assertions, Style};
+use precedent_corpus::mine::{Assertions, Route, Style};
 
 use crate::{cases, mine, mine_js, reasons, try_mine};
 
@@ -179,11 +179,18 @@ fn a_file_shows_its_style() {
         requires: Some(true),
         import_extension: Some("js".into()),
         assertions: Some(Assertions::NodeAssert),
-        async_mark: None,
+        spells_functions: Some(false),
+        uses_var: Some(false),
+        imports_assertions: Some(true),
+        assert_module: Some("node:assert".into()),
+        matchers: [("equal scalar".into(), 1)].into(),
+        route: Some(Route::Direct),
+        ..Style::default()
     };
     assert_eq!(mine(&[("tests/shop.test.js", text)])[0].style, style);
     let other = Style { quote: Some('\''), async_mark: Some("trio".into()), ..Style::default() };
-    assert_eq!(Style::of_most([&style, &other, &style]), Style { async_mark: Some("trio".into()), ..style });
+    let most = Style::of_most([&style, &other, &style]);
+    assert_eq!(most, Style { async_mark: Some("trio".into()), matchers: [("equal scalar".into(), 2)].into(), ..style });
 }
 
 #[test]

@@ -130,6 +130,7 @@ mod tests {
             ("TS2532", "expect('é', «find(1)».id);", Some("expect('é', find(1)!.id);")),
             ("@typescript-eslint/no-non-null-assertion", "expect(«a!».b).toBe(1);", Some("expect(a?.b).toBe(1);")),
             ("noNonNullAssertion", "expect(«a!».b).toBeUndefined();", None),
+            ("TS2532", "expect(«»find(1).id);", Some("expect(find(1)!.id);")),
             ("TS7034", "const «seen» = [];", Some("const seen: unknown[] = [];")),
             ("TS7006", "const f = «x» => x;", Some("const f = (x: unknown) => x;")),
             ("TS6133", "const «x» = await f();", Some("await f();")),

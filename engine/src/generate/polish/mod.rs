@@ -140,7 +140,8 @@ impl<'a> Polisher<'a> {
                     file.text = verdict.text;
                 }
             }
-            if round == mends || !files.iter_mut().fold(false, |any, file| mend::mend(self.scene, file) || any) {
+            let mended = files.iter_mut().filter(|_| round < mends).map(|file| mend::mend(self.scene, file));
+            if !mended.collect_vec().contains(&true) {
                 break;
             }
         }

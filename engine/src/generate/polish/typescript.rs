@@ -14,7 +14,7 @@ pub fn mend(syntax: &Syntax, problem: &Problem, node: Node) -> Option<Vec<Edit>>
     let edit = match problem.rule.rsplit('/').next()? {
         // The run has shown that it is neither null nor undefined.
         "TS2531" | "TS2532" | "TS2533" | "TS2721" | "TS2722" | "TS2723" | "TS18047" | "TS18048" | "TS18049" => {
-            after("!")
+            Edit::insert(absent(syntax, problem, node)?.end_byte(), "!")
         }
         "no-non-null-assertion" | "noNonNullAssertion" => {
             optional_chain(syntax, around(node, &["non_null_expression"])?)?
@@ -35,6 +35,16 @@ pub fn mend(syntax: &Syntax, problem: &Problem, node: Node) -> Option<Vec<Edit>>
         _ => return None,
     };
     Some(vec![edit])
+}
+
+/// The value that may be absent. tsc's command line says only where it begins, and quotes it unless it holds a call.
+fn absent<'t>(syntax: &Syntax, problem: &Problem, node: Node<'t>) -> Option<Node<'t>> {
+    let is_it = |value: &Node| match problem.message.split('\'').nth(1).filter(|_| problem.message.starts_with('\'')) {
+        _ if problem.start != problem.end => true,
+        Some(quoted) => syntax.text_of(*value) == quoted,
+        None => matches!(value.kind(), "call_expression" | "subscript_expression"),
+    };
+    std::iter::successors(Some(node), Node::parent).take_while(|it| it.start_byte() == node.start_byte()).find(is_it)
 }
 
 /// `a?.b` for `a!.b`, unless a missing `a` would then let the assertion pass.
