@@ -24,7 +24,8 @@ impl Arena<'_, '_> {
         self.simplify(&self.select())?;
         self.consolidate()?;
         // Those that stand in for a test which the project's tools refused.
-        let mut late = self.select_accepted(polisher)?;
+        self.reconsider(polisher, &self.select())?;
+        let mut late = self.select();
         late.retain(|choice| !self.trials[choice.trial].is_simplified);
         self.simplify(&late)?;
         let witnesses = Witnesses::gather(self.scene(), &mut self.search.lab, &self.trials)?;
