@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use camino::Utf8PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use precedent_engine::{Aim, Depth, Framework, GenerateOptions, Overrides};
+use precedent_engine::{Aim, Depth, Existing, Framework, GenerateOptions, Overrides};
 
 /// Writes the unit tests a codebase is missing, the way its team would have.
 #[derive(Parser)]
@@ -99,6 +99,12 @@ pub struct GenerateFlags {
     /// The same seed gives the same tests [default: 0]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<u64>,
+    /// Add the new tests to the module's own test file, and keep every byte of it
+    #[arg(long)]
+    append: bool,
+    /// Observe again the expected values of generated tests that fail, and add no tests
+    #[arg(long, conflicts_with_all = ["append", "pattern"])]
+    update: bool,
     /// Print the tests that pass the gate, and write no test file
     #[arg(long)]
     dry_run: bool,
@@ -145,8 +151,21 @@ impl GenerateFlags {
             seed: self.seed,
             budget: self.budget,
         };
+        let existing = match (self.append, self.update) {
+            (true, _) => Existing::Append,
+            (_, true) => Existing::Update,
+            _ => Existing::Keep,
+        };
         let aim = Aim { lines: self.lines, coverage: self.coverage, since: self.since, pattern: self.pattern };
-        GenerateOptions { cwd, aim, paths: self.paths, dry_run: self.dry_run, no_sandbox: self.no_sandbox, overrides }
+        GenerateOptions {
+            cwd,
+            aim,
+            existing,
+            paths: self.paths,
+            dry_run: self.dry_run,
+            no_sandbox: self.no_sandbox,
+            overrides,
+        }
     }
 }
 

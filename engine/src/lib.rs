@@ -16,7 +16,7 @@ mod settings;
 
 pub use check::{CheckOptions, CheckReport, CheckedFile, ModuleScore, Problem, ProblemKind, check_tests};
 pub use error::{Error, Result};
-pub use generate::{Aim, generate_tests};
+pub use generate::{Aim, Existing, generate_tests};
 pub use learn::{LearnOptions, LearnReport, PatternSummary, Unmined, learn_patterns};
 pub use patterns::{PatternDetails, PatternList, list_patterns, search_patterns, show_pattern};
 pub use precedent_corpus::mine::Depth;

@@ -9,7 +9,13 @@ use serde::Serialize;
 pub struct GenerateReport {
     /// One for each test file that passed the gate.
     pub tests: Vec<GeneratedTest>,
-    /// Of the branches of the modules in `tests`.
+    /// The modules whose own tests miss nothing that the run could add.
+    pub unchanged: Vec<Unchanged>,
+    /// Tests of ours that now fail. Their modules got no new tests.
+    pub regressions: Vec<Regression>,
+    /// What `--update` changed.
+    pub updates: Vec<Update>,
+    /// Of the branches of the modules in `tests` and `unchanged`.
     pub coverage: f64,
     /// `None` where those modules have no mutants.
     pub mutation_score: Option<f64>,
@@ -28,7 +34,12 @@ pub struct GeneratedTest {
     pub name: String,
     pub source_file: Utf8PathBuf,
     pub test_file: Utf8PathBuf,
+    /// The whole file.
     pub test_code: String,
+    /// Where the tests were appended to a file, what that changes.
+    pub diff: Option<String>,
+    /// The module's earlier test files, which the figures count too.
+    pub own_tests: Vec<Utf8PathBuf>,
     #[serde(rename = "type")]
     pub kind: &'static str,
     pub assertions: usize,
@@ -40,6 +51,48 @@ pub struct GeneratedTest {
     pub written: bool,
 }
 
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Unchanged {
+    pub source_file: Utf8PathBuf,
+    pub own_tests: Vec<Utf8PathBuf>,
+    pub quality_gate_result: GateResult,
+}
+
+/// An assertion of ours that fails, or a test or a file that fails elsewhere.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Regression {
+    pub source_file: Utf8PathBuf,
+    pub test_file: Utf8PathBuf,
+    /// Empty where the file does not load.
+    pub test: String,
+    /// Of the assertion.
+    pub line: Option<u32>,
+    /// What the test expects, as code.
+    pub old: Option<String>,
+    /// What the module gives now, as code.
+    pub new: Option<String>,
+    /// The runner's words, where there are no two values.
+    pub message: Option<String>,
+    /// `--update` can write the new value in.
+    pub updatable: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Update {
+    pub source_file: Utf8PathBuf,
+    pub test_file: Utf8PathBuf,
+    /// The whole file.
+    pub test_code: String,
+    pub diff: String,
+    pub changes: Vec<Regression>,
+    /// False under `--dry-run`.
+    pub written: bool,
+}
+
+/// Of the lines that were aimed at, by the new tests and the module's own together.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GateResult {
@@ -118,10 +171,21 @@ pub struct Skipped {
 }
 
 impl GenerateReport {
-    /// False when nothing could be tested, the gate failed, or a target that the user set was missed.
+    /// The figures of every module that was measured.
+    pub fn gate_results(&self) -> impl Iterator<Item = &GateResult> {
+        let of_new = self.tests.iter().map(|test| &test.quality_gate_result);
+        of_new.chain(self.unchanged.iter().map(|module| &module.quality_gate_result))
+    }
+
+    /// Whether any module came to an end, as opposed to being skipped.
+    pub fn has_results(&self) -> bool {
+        self.gate_results().next().is_some() || !self.updates.is_empty() || !self.regressions.is_empty()
+    }
+
+    /// False when nothing could be tested, a test of ours or the gate failed, or a target that the user set was missed.
     pub fn succeeded(&self) -> bool {
         let missed = |gate: &GateResult| gate.target_is_binding && gate.coverage < gate.coverage_target;
-        let nothing_tested = self.tests.is_empty() && self.skipped.iter().any(|skipped| skipped.is_failure);
-        !nothing_tested && !self.gate_failed && !self.tests.iter().any(|test| missed(&test.quality_gate_result))
+        let nothing_tested = !self.has_results() && self.skipped.iter().any(|skipped| skipped.is_failure);
+        !nothing_tested && !self.gate_failed && self.regressions.is_empty() && !self.gate_results().any(missed)
     }
 }

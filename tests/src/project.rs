@@ -161,6 +161,11 @@ impl Project {
         self.start_precedent("", args).finish()
     }
 
+    /// Runs a program at the root, and checks that it succeeds.
+    pub fn run(&self, program: impl AsRef<Utf8Path>, args: &[&str]) {
+        Running::start(self.command(program, args)).finish().assert_code(0);
+    }
+
     pub fn start_precedent(&self, dir: &str, args: &[&str]) -> Running {
         let mut command = self.command(toolchain::precedent(), args);
         command.current_dir(self.path(dir));

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use camino::Utf8PathBuf;
 use console::style;
-use precedent_engine::{Finding, GateResult, GenerateReport, GeneratedTest, Skipped, Survivor};
+use precedent_engine::{Finding, GateResult, GenerateReport, GeneratedTest, Regression, Skipped, Survivor, Update};
 
 use super::{Page, count};
 use crate::terminal::{block, line};
@@ -15,12 +16,27 @@ pub fn generated(report: &GenerateReport) -> String {
     let tested = report.tests.iter().map(|test| &test.source_file);
     let with_findings = report.findings.iter().map(|finding| &finding.source_file);
     let skipped = report.skipped.iter().map(|skipped| &skipped.source_file);
+    let unchanged = report.unchanged.iter().map(|module| &module.source_file);
+    let regressed = report.regressions.iter().map(|regression| &regression.source_file);
+    let rerun = unchanged.chain(regressed).chain(report.updates.iter().map(|update| &update.source_file));
     let mut page = Page::default();
-    for file in tested.chain(with_findings).chain(skipped).collect::<BTreeSet<_>>() {
+    for file in tested.chain(with_findings).chain(skipped).chain(rerun).collect::<BTreeSet<_>>() {
         let tests = || report.tests.iter().filter(|test| test.source_file == *file);
         page.gap();
         page.line(style(line(file)).bold());
         tests().for_each(|test| describe(&mut page, test));
+        for module in report.unchanged.iter().filter(|module| module.source_file == *file) {
+            page.field("unchanged", format!("nothing to add to {}", list(&module.own_tests)));
+            figures(&mut page, &module.quality_gate_result);
+        }
+        for regression in report.regressions.iter().filter(|regression| regression.source_file == *file) {
+            page.field("regression", failure(regression));
+        }
+        report
+            .updates
+            .iter()
+            .filter(|update| update.source_file == *file)
+            .for_each(|update| updated(&mut page, update));
         for finding in report.findings.iter().filter(|finding| finding.source_file == *file) {
             page.field("finding", crash(finding));
         }
@@ -29,7 +45,7 @@ pub fn generated(report: &GenerateReport) -> String {
         }
         for test in tests().filter(|test| !test.written) {
             page.gap();
-            page.line(block(test.test_code.trim_end()));
+            page.line(code(test.diff.as_ref().unwrap_or(&test.test_code)));
         }
     }
     page.gap();
@@ -38,21 +54,57 @@ pub fn generated(report: &GenerateReport) -> String {
 }
 
 fn describe(page: &mut Page, test: &GeneratedTest) {
-    let gate = &test.quality_gate_result;
     let contents = format!("{}, {}", count(test.cases.len(), "case"), count(test.assertions, "assertion"));
-    let (label, note) = if test.written { ("wrote", "") } else { ("dry run", ", not written") };
+    let done = if test.diff.is_some() { "added to" } else { "wrote" };
+    let (label, note) = if test.written { (done, "") } else { ("dry run", ", not written") };
     page.field(label, format!("{} ({contents}{note})", style(line(&test.test_file)).green()));
+    if !test.own_tests.is_empty() {
+        page.field("counting", list(&test.own_tests));
+    }
+    figures(page, &test.quality_gate_result);
+    page.field("patterns", if test.patterns_used.is_empty() { "none".into() } else { test.patterns_used.join(", ") });
+}
+
+fn figures(page: &mut Page, gate: &GateResult) {
     page.field("branches", branches(gate));
     if let Some(score) = gate.mutants.percent() {
         page.field("mutants", format!("{score}% caught ({} of {})", gate.mutants.hit, gate.mutants.total));
     }
     page.items("survived", gate.survivors.iter().map(survivor), SURVIVORS_SHOWN);
-    page.field("patterns", if test.patterns_used.is_empty() { "none".into() } else { test.patterns_used.join(", ") });
+}
+
+fn list(files: &[Utf8PathBuf]) -> String {
+    files.iter().map(line).collect::<Vec<_>>().join(", ")
+}
+
+fn code(text: &str) -> String {
+    block(text.replace("\r\n", "\n").trim_end())
+}
+
+fn failure(regression: &Regression) -> String {
+    let Regression { test_file, test, old, new, message, .. } = regression;
+    let place = regression.line.map(|number| format!(":{number}")).unwrap_or_default();
+    let what = match (old, new) {
+        (Some(old), Some(new)) => format!("was {}\nnow {}", style(line(old)).green(), style(line(new)).red()),
+        _ => block(message.as_deref().unwrap_or_default()),
+    };
+    let note = if regression.updatable { "" } else { "\n`--update` cannot mend this: edit the test, or delete it" };
+    format!("{}{place}  {}\n{what}{note}", line(test_file), line(test))
+}
+
+fn updated(page: &mut Page, update: &Update) {
+    let (label, note) = if update.written { ("updated", "") } else { ("dry run", ", not written") };
+    page.field(
+        label,
+        format!("{} ({}{note})", style(line(&update.test_file)).green(), count(update.changes.len(), "value")),
+    );
+    page.gap();
+    page.line(code(&update.diff));
 }
 
 fn branches(gate: &GateResult) -> String {
     let measured = match gate.branches.total {
-        0 => "none in this file".to_owned(),
+        0 => "none".to_owned(),
         total => format!("{}% ({} of {total})", gate.coverage, gate.branches.hit),
     };
     if gate.coverage >= gate.coverage_target {
@@ -80,6 +132,25 @@ fn reason(skipped: &Skipped) -> String {
 }
 
 fn total(report: &GenerateReport) -> String {
+    if report.regressions.is_empty() {
+        return work(report);
+    }
+    let work = if report.tests.is_empty() && report.updates.is_empty() { String::new() } else { work(report) + "\n" };
+    let hint = match report.regressions.iter().all(|regression| regression.updatable) {
+        true => "run again with `--update`",
+        false => "mend the tests that `--update` cannot, and run again with it",
+    };
+    format!(
+        "{work}{}. If the new behaviour is right, {hint}.",
+        style(count(report.regressions.len(), "regression")).red()
+    )
+}
+
+fn work(report: &GenerateReport) -> String {
+    if !report.updates.is_empty() {
+        let verb = if report.updates.iter().any(|update| update.written) { "Updated" } else { "Would update" };
+        return format!("{verb} {}.", count(report.updates.len(), "test file"));
+    }
     if report.tests.is_empty() {
         return if report.succeeded() { "Nothing to add." } else { "No tests were written." }.to_owned();
     }
@@ -104,6 +175,8 @@ mod tests {
             source_file: "src/cart.ts".into(),
             test_file: "src/cart.test.ts".into(),
             test_code: "it('adds', () => {})\n".into(),
+            diff: None,
+            own_tests: Vec::new(),
             kind: "unit",
             assertions: 1,
             llm_enhanced: false,

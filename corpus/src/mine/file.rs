@@ -16,7 +16,10 @@ use super::sample::Samples;
 use super::style::Tally;
 use super::subject::Clues;
 use super::tidy::{Origin, Tidied};
-use super::{Depth, Description, Example, GENERATED_MARK, Route, SkippedTest, Style, Suite, pattern, skeleton, table};
+use super::{
+    Depth, Description, Example, GENERATED_END_MARK, GENERATED_MARK, Route, SkippedTest, Style, Suite, pattern,
+    skeleton, table, without_generated,
+};
 use crate::case::{Case, Check, Expr, Item, Step};
 use crate::language::{javascript, python};
 use crate::source::{Import, Sources};
@@ -25,7 +28,10 @@ use crate::workspace::Role;
 use crate::{Language, Result};
 
 pub(super) fn mine(sources: &Sources, path: &Utf8Path, depth: Depth) -> Result<Suite> {
-    let syntax = Syntax::read(&sources.workspace.root, path)?;
+    let mut syntax = Syntax::read(&sources.workspace.root, path)?;
+    if syntax.text.contains(GENERATED_END_MARK) {
+        syntax = Syntax::parse(path, without_generated(&syntax.text))?;
+    }
     let outline = outline(sources, &syntax);
     if outline.root.all_tests().is_empty() {
         syntax.check()?;

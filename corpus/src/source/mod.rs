@@ -69,6 +69,14 @@ impl<'w> Sources<'w> {
         }
     }
 
+    /// What one statement imports.
+    pub fn imports_of(&self, syntax: &crate::syntax::Syntax, statement: tree_sitter::Node) -> Vec<Import> {
+        match syntax.language {
+            Language::JavaScript => crate::language::javascript::imports::imports_of(self, syntax, statement),
+            Language::Python => python::imports::imports_of(self, syntax, statement),
+        }
+    }
+
     /// The dotted name under which Python imports a file.
     pub fn dotted_name(&self, path: &Utf8Path) -> String {
         python::resolve::dotted_name(self.workspace, path)

@@ -23,7 +23,7 @@ pub struct Module {
     pub env_names: Vec<String>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Import {
     /// The local name; empty for a re-export, or an import for its effects.
     pub name: String,

@@ -5,6 +5,8 @@ const folder = process.env.PRECEDENT_CHANNEL ?? '';
 
 Object.assign(process, {
   startProbe: (/** @type {import('./probe.cjs').Harness} */ harness) => require('./probe.cjs').start(harness, folder),
+  watchAssertion: (/** @type {number} */ id, /** @type {unknown} */ global) =>
+    new (require('./assertions.cjs').Watch)(folder, id, global),
   playRounds: (/** @type {any} */ given) => require('./rounds-vitest.cjs').playRounds(given),
 });
 

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 
 const PLAIN_FIXTURES: [&str; 4] = ["tmp_path", "monkeypatch", "caplog", "recwarn"];
 const RUNS: usize = 4;
-const TIMEOUT: Duration = Duration::from_secs(90);
+pub const TIMEOUT: Duration = Duration::from_secs(90);
 
 /// Takes out the tests that fail, and gives the text of the file that passed. `None` if there never were any.
 pub fn gate(

@@ -9,6 +9,7 @@ use tree_sitter::Node;
 use super::aim::Lines;
 use super::draft::Origin;
 use crate::instrument::{Site, SiteId, SiteKind};
+use crate::measure::Measurement;
 
 /// A site is met when a test reaches it, and a mutant when a test catches it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +38,27 @@ impl Goals {
         let standing = |site| if aimed.contains(&site) { Standing::Open } else { Standing::NotAimedAt };
         let unrun = aimed.iter().copied().filter(|&site| is_mutant(&sites[site as usize])).collect();
         Self { standings: (0..sites.len() as SiteId).map(standing).collect(), unrun, pattern }
+    }
+
+    /// Takes off what existing tests reach and catch.
+    pub fn count(&mut self, sites: &[Site], measured: &Measurement, standing: Standing) {
+        let reached =
+            measured.reached.iter().filter(|&&site| sites.get(site as usize).is_some_and(|site| !is_mutant(site)));
+        for &site in reached.chain(&measured.killed) {
+            self.standings[site as usize] = standing.max(self.standings[site as usize]);
+        }
+        self.unrun.retain(|site| !measured.reached.contains(site));
+    }
+
+    /// Whether a new test could add anything.
+    pub fn has_open(&self, sites: &[Site]) -> bool {
+        let counts =
+            |site: &Site| !matches!(site.kind, SiteKind::Branch { counted: false, .. } | SiteKind::Boundary { .. });
+        (0..).zip(sites).any(|(id, site)| !site.at_import && counts(site) && self.is_open(id))
+    }
+
+    pub fn is_met(&self, site: SiteId) -> bool {
+        matches!(self.standings[site as usize], Standing::MetByOurs | Standing::MetByTheirs)
     }
 
     pub fn is_aimed_at(&self, site: SiteId) -> bool {

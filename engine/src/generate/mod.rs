@@ -7,6 +7,7 @@ mod goals;
 mod group;
 mod lab;
 mod link;
+mod living;
 mod module;
 mod observe;
 mod placement;
@@ -23,7 +24,10 @@ mod targets;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use aim::Aim;
+use camino::Utf8Path;
 use itertools::Itertools;
+pub use living::Existing;
+use living::OwnFile;
 use module::{Outcome, test_module};
 use placement::Placement;
 use precedent_corpus::source::Sources;
@@ -56,18 +60,18 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
     let mut targets = Vec::new();
     for file in files {
         let kit = &kits[&file.package];
-        match kit.suites.iter().find(|suite| suite.is_generated && suite.tests_module.as_ref() == Some(&file.path)) {
-            Some(ours) => report.skipped.push(skip(
-                &file.path,
-                format!("{} was generated for it; delete that file to start again", ours.path),
-                false,
-            )),
-            None => {
-                let test_file = placement.place(&file.path, kit.package, kit.settings.framework, &kit.suites);
-                let lines = lines.as_ref().map(|lines| &lines[&file.path]);
-                targets.push(Target { path: file.path.clone(), test_file, lines, pattern, kit });
-            }
+        let (own, existing) = (living::own_files(&sources, &file.path, &kit.suites), options.existing);
+        if existing == Existing::Update && !own.iter().any(OwnFile::has_ours) {
+            let reason = "it has no generated tests to update; without `--update` it gets some";
+            report.skipped.extend(scope.names(&file.path).then(|| skip(&file.path, reason.into(), false)));
+            continue;
         }
+        let test_file = match own.first().filter(|_| existing != Existing::Keep) {
+            Some(own) => own.path.clone(),
+            None => placement.place(&file.path, kit.package, kit.settings.framework, &kit.suites),
+        };
+        let lines = lines.as_ref().map(|lines| &lines[&file.path]);
+        targets.push(Target { path: file.path.clone(), test_file, lines, pattern, own, existing, kit });
     }
 
     progress.stage("Writing tests", Some(targets.len() as u64));
@@ -77,9 +81,8 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
         let mut outcome = run.unwrap_or_else(|_| {
             Err(Error::Module("Precedent met a fault of its own; please report it with this file".into()))
         })?;
-        if let Some(test) = outcome.test.as_mut().filter(|_| !options.dry_run) {
-            gate::write_new(&workspace.root.join(&test.test_file), &test.test_code)?;
-            test.written = true;
+        if !options.dry_run {
+            write(&sources, target, &mut outcome)?;
         }
         Ok(outcome)
     };
@@ -96,6 +99,28 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
     Ok(report)
 }
 
+fn write(sources: &Sources, target: &Target, outcome: &mut Outcome) -> Result<()> {
+    let put = |path: &Utf8Path, text: &str| {
+        let file = sources.workspace.root.join(path);
+        match target.own.iter().find(|own| own.path == path) {
+            Some(own) => living::replace(&file, &own.text, text),
+            None => gate::write_new(&file, text),
+        }
+    };
+    for update in &mut outcome.updates {
+        put(&update.test_file, &update.test_code)?;
+        update.written = true;
+    }
+    if let Some(test) = &mut outcome.test {
+        put(&test.test_file, &test.test_code)?;
+        test.written = true;
+    }
+    if outcome.test.is_some() || outcome.unchanged.is_some() {
+        living::settle(sources, target, outcome.test.as_ref().map(|test| &test.test_file));
+    }
+    Ok(())
+}
+
 /// Adds the modules' outcomes up, and gives the patterns that were tried. Trouble with the machine or the input is the
 /// run's own error only where no module got tests.
 fn gather(report: &mut GenerateReport, targets: &[Target], outcomes: Vec<Result<Outcome>>) -> Result<Vec<String>> {
@@ -105,9 +130,18 @@ fn gather(report: &mut GenerateReport, targets: &[Target], outcomes: Vec<Result<
         match outcome {
             Ok(outcome) => {
                 report.tests.extend(outcome.test);
+                report.unchanged.extend(outcome.unchanged);
+                report.regressions.extend(outcome.regressions);
+                report.updates.extend(outcome.updates);
                 report.findings.extend(outcome.findings);
                 report.skipped.extend(outcome.skipped);
                 tried.extend(outcome.patterns_tried);
+            }
+            // In a fresh clone, these may be the very tests that the gate took out of the file that it has.
+            Err(error @ Error::Gate(_))
+                if target.existing == Existing::Keep && target.own.iter().any(OwnFile::has_ours) =>
+            {
+                report.skipped.push(skip(&target.path, error.to_string(), false));
             }
             Err(error) => {
                 report.skipped.push(skip(&target.path, error.to_string(), true));
@@ -116,16 +150,16 @@ fn gather(report: &mut GenerateReport, targets: &[Target], outcomes: Vec<Result<
             }
         }
     }
-    if let Some(error) = fatal.filter(|_| report.tests.is_empty()) {
+    if let Some(error) = fatal.filter(|_| !report.has_results()) {
         return Err(error);
     }
     let total = |part: fn(&GateResult) -> Tally| {
-        let parts = report.tests.iter().map(|test| part(&test.quality_gate_result));
+        let parts = report.gate_results().map(part);
         parts
             .fold(Tally::default(), |sum, part| Tally { hit: sum.hit + part.hit, total: sum.total + part.total })
             .percent()
     };
-    let with_no_branches = if report.tests.is_empty() { 0.0 } else { 100.0 };
+    let with_no_branches = if report.gate_results().next().is_none() { 0.0 } else { 100.0 };
     (report.coverage, report.mutation_score) =
         (total(|gate| gate.branches).unwrap_or(with_no_branches), total(|gate| gate.mutants));
     report.patterns_used = report.tests.iter().flat_map(|test| test.patterns_used.clone()).sorted().dedup().collect();

@@ -18,24 +18,27 @@ use super::propose::{Proposer, Types, by_nearness, catches, subjects};
 use super::scene::Scene;
 use super::search::Search;
 use super::style::house_style;
-use super::targets::{Target, skip};
-use super::{link, render, summary};
+use super::targets::Target;
+use super::{link, living, render, summary};
 use crate::instrument::{SiteKind, instrument};
 use crate::knowledge::Knowledge;
-use crate::report::{Finding, GeneratedTest, Skipped};
+use crate::report::{Finding, GeneratedTest, Regression, Skipped, Unchanged, Update};
 use crate::runner::{Shadow, Surroundings};
 use crate::{Error, Event, Progress, Result};
 
 const PATTERNS_PER_SUBJECT: usize = 5;
 /// On the instrumented copy. The number is the same on every machine, so that the tests are too.
 const PROBES: usize = 2;
-const GATE_VARIANT: u32 = 2;
+pub const GATE_VARIANT: u32 = 2;
 /// More hash seeds, for a module whose results may follow the order of a set.
 const HASH_VARIANTS: [u32; 2] = [3, 4];
 
 #[derive(Default)]
 pub struct Outcome {
     pub test: Option<GeneratedTest>,
+    pub unchanged: Option<Unchanged>,
+    pub regressions: Vec<Regression>,
+    pub updates: Vec<Update>,
     pub findings: Vec<Finding>,
     pub skipped: Vec<Skipped>,
     pub patterns_tried: Vec<PatternId>,
@@ -64,7 +67,7 @@ pub fn test_module(
     let syntax = Syntax::read(&sources.workspace.root, path).map_err(unreadable)?;
     let module = sources.module(path).map_err(unreadable)?;
     let instrumented = instrument(&syntax);
-    let scene = &Scene {
+    let mut scene = Scene {
         sources,
         settings: &kit.settings,
         runner: &kit.runner,
@@ -72,17 +75,16 @@ pub fn test_module(
         style: house_style(sources.workspace, target),
         test_file: target.test_file.clone(),
         goals: Goals::new(&syntax, &instrumented.sites, target.lines, target.pattern.map(|pattern| pattern.id.clone())),
-        sites: instrumented.sites,
+        sites: instrumented.sites.clone(),
         plain: Printer::plain(module.language),
         has_hash_order: builds_sets(&syntax),
         catches: catches(&syntax),
         module,
     };
-
-    if target.lines.is_some() && scene.goals.destinations(&scene.sites).is_empty() {
-        let skipped = vec![skip(path, "the lines that are aimed at hold no code of a function".into(), false)];
-        return Ok(Outcome { skipped, ..Outcome::default() });
+    if let Some(outcome) = living::review(&mut scene, target, &instrumented, progress)? {
+        return Ok(outcome);
     }
+    let scene = &scene;
 
     // The runners start while the drafts are prepared.
     let subject = link::import(scene, "subject", &scene.module_ref(path), &Item::Whole);
@@ -161,13 +163,20 @@ pub fn test_module(
     drop((lab, observer));
 
     let mut tests = render::tests(scene, &types, &trials, &chosen);
-    let text = gate(scene, &types, &untouched[0][0], &surroundings, &mut polisher, &mut tests)?;
+    let text = match target.host() {
+        // What the tools refused is no loss to a module that has its tests.
+        _ if tests.is_empty() && !target.own.is_empty() => None,
+        Some(host) => living::append(scene, &types, &untouched[0][0], &surroundings, &mut polisher, &mut tests, host)?,
+        None => gate(scene, &types, &untouched[0][0], &surroundings, &mut polisher, &mut tests)?,
+    };
     ended("gate", programs);
     Ok(Outcome {
-        skipped: summary::untested(scene, &subjects, &records, &trials, &tests),
-        test: text.map(|text| summary::generated(scene, &trials, &tests, &imported.sites, text)),
+        skipped: summary::untested(scene, target, &subjects, &records, &trials, &tests),
+        unchanged: (text.is_none() && !target.own.is_empty()).then(|| summary::unchanged(scene, target)),
+        test: text.map(|text| summary::generated(scene, target, &trials, &tests, &imported.sites, text)),
         findings: findings.into_values().collect(),
         patterns_tried: patterns.into_iter().flatten().map(|pattern| pattern.id).unique().collect(),
+        ..Outcome::default()
     })
 }
 

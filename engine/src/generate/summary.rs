@@ -2,31 +2,38 @@
 
 use std::collections::BTreeSet;
 
+use camino::Utf8PathBuf;
 use itertools::Itertools;
 use precedent_corpus::case::Step;
 
 use super::draft::Origin;
+use super::living::diff;
 use super::observe::Trial;
 use super::propose::Subject;
 use super::render::{Test, print_step, printer};
 use super::scene::{Scene, module_name};
 use super::search::Record;
 use super::select::is_caught;
+use super::targets::Target;
 use crate::instrument::SiteId;
 use crate::measure;
-use crate::report::{CaseReport, GateResult, GeneratedTest, Skipped};
+use crate::report::{CaseReport, GateResult, GeneratedTest, Skipped, Unchanged};
 
 const DEFAULT_TARGET: f64 = 80.0;
 
-pub fn generated(scene: &Scene, trials: &[Trial], tests: &[Test], at_import: &[SiteId], text: String) -> GeneratedTest {
+pub fn generated(
+    scene: &Scene,
+    target: &Target,
+    trials: &[Trial],
+    tests: &[Test],
+    at_import: &[SiteId],
+    text: String,
+) -> GeneratedTest {
     let trial = |test: &Test| &trials[test.choice.trial];
     let reached: BTreeSet<_> = tests.iter().flat_map(|test| &trial(test).sites).chain(at_import).collect();
     let catches = |test: &Test, mutant: &SiteId| {
         trial(test).kills.get(mutant).is_some_and(|failing| is_caught(*failing, test.choice.facts))
     };
-    let aimed = (0..).zip(&scene.sites).filter(|&(site, _)| scene.goals.is_aimed_at(site)).collect_vec();
-    let (branches, missed_lines) = measure::branches(&aimed, |site| reached.contains(&site));
-    let (mutants, survivors) = measure::mutants(&aimed, |mutant| tests.iter().any(|test| catches(test, &mutant)));
     let pattern = |test: &Test| {
         if let Origin::Pattern { id, .. } = &trial(test).draft.origin { Some(id.to_string()) } else { None }
     };
@@ -36,23 +43,46 @@ pub fn generated(scene: &Scene, trials: &[Trial], tests: &[Test], at_import: &[S
         name: module_name(path).into(),
         source_file: path.clone(),
         test_file: scene.test_file.clone(),
+        diff: target.host().map(|host| diff(&host.path, &host.text, &text)),
+        own_tests: own_tests(target),
         test_code: text,
         kind: "unit",
         assertions: tests.iter().map(|test| test.assert.len()).sum(),
         llm_enhanced: false,
-        quality_gate_result: GateResult {
-            passed: true,
-            coverage: branches.percent().unwrap_or(100.0),
-            branches,
-            missed_lines,
-            coverage_target: scene.settings.coverage_target.unwrap_or(DEFAULT_TARGET),
-            target_is_binding: scene.settings.coverage_target.is_some(),
-            mutants,
-            survivors,
-        },
+        quality_gate_result: figures(
+            scene,
+            |site| reached.contains(&site),
+            |mutant| tests.iter().any(|test| catches(test, &mutant)),
+        ),
         cases: tests.iter().map(|test| case(scene, trial(test), test)).collect(),
         patterns_used: tests.iter().filter_map(pattern).sorted().dedup().collect(),
         written: false,
+    }
+}
+
+pub fn unchanged(scene: &Scene, target: &Target) -> Unchanged {
+    let quality_gate_result = figures(scene, |_| false, |_| false);
+    Unchanged { source_file: target.path.clone(), own_tests: own_tests(target), quality_gate_result }
+}
+
+fn own_tests(target: &Target) -> Vec<Utf8PathBuf> {
+    target.own.iter().map(|file| file.path.clone()).collect()
+}
+
+/// What the new tests reach and catch is added to what the module's own do.
+fn figures(scene: &Scene, reaches: impl Fn(SiteId) -> bool, catches: impl Fn(SiteId) -> bool) -> GateResult {
+    let aimed = (0..).zip(&scene.sites).filter(|&(site, _)| scene.goals.is_aimed_at(site)).collect_vec();
+    let (branches, missed_lines) = measure::branches(&aimed, |site| scene.goals.is_met(site) || reaches(site));
+    let (mutants, survivors) = measure::mutants(&aimed, |mutant| scene.goals.is_met(mutant) || catches(mutant));
+    GateResult {
+        passed: true,
+        coverage: branches.percent().unwrap_or(100.0),
+        branches,
+        missed_lines,
+        coverage_target: scene.settings.coverage_target.unwrap_or(DEFAULT_TARGET),
+        target_is_binding: scene.settings.coverage_target.is_some(),
+        mutants,
+        survivors,
     }
 }
 
@@ -75,9 +105,10 @@ fn case(scene: &Scene, trial: &Trial, test: &Test) -> CaseReport {
     }
 }
 
-/// The subjects that no test runs, each with its reason; the whole file, if that is all of them.
+/// The subjects that no test runs, each with its reason; the whole file, if that is all of them and it has no tests.
 pub fn untested(
     scene: &Scene,
+    target: &Target,
     subjects: &[Subject],
     records: &[Record],
     trials: &[Trial],
@@ -109,7 +140,7 @@ pub fn untested(
         .iter()
         .zip(records)
         .filter(|(subject, _)| is_offered(subject) && has_code(subject) && !is_run(subject));
-    let whole =
-        tests.is_empty().then(|| skip(None, "no steady and harmless test was found for any of its functions".into()));
+    let whole = (tests.is_empty() && target.own.is_empty())
+        .then(|| skip(None, "no steady and harmless test was found for any of its functions".into()));
     whole.into_iter().chain(missed.map(|(subject, record)| skip(Some(subject.name()), reason(record)))).collect()
 }

@@ -8,6 +8,7 @@ use precedent_corpus::source::{Module, Sources};
 use precedent_corpus::workspace::{File, Package, Role};
 
 use super::aim::{Lines, LinesByFile};
+use super::living::{Existing, OwnFile};
 use crate::learn::Scope;
 use crate::report::Skipped;
 use crate::runner::Runner;
@@ -29,7 +30,17 @@ pub struct Target<'a> {
     pub lines: Option<&'a Lines>,
     /// The one that every test must follow.
     pub pattern: Option<&'a Pattern>,
+    /// Its own test files. New tests may be appended to the first.
+    pub own: Vec<OwnFile>,
+    pub existing: Existing,
     pub kit: &'a Kit<'a>,
+}
+
+impl Target<'_> {
+    /// The file that the new tests join.
+    pub fn host(&self) -> Option<&OwnFile> {
+        self.own.first().filter(|_| self.existing == Existing::Append)
+    }
 }
 
 pub struct Plan<'w> {
@@ -66,8 +77,7 @@ pub fn plan<'w>(sources: &Sources<'w>, scope: &Scope, options: &GenerateOptions)
     for file in files {
         if plan.lines.as_ref().is_some_and(|lines| !lines.contains_key(&file.path)) {
             // In a folder, most files are beside the point.
-            let is_named = scope.files(workspace).any(|path| path == file.path);
-            plan.skipped.extend(is_named.then(|| skip(&file.path, options.aim.why_not(), false)));
+            plan.skipped.extend(scope.names(&file.path).then(|| skip(&file.path, options.aim.why_not(), false)));
             continue;
         }
         let package = &workspace.packages[file.package];

@@ -41,6 +41,11 @@ impl Scope {
         self.0.iter().filter(|named| !workspace.root.join(named).is_dir()).map(Utf8PathBuf::as_path)
     }
 
+    /// Whether a file was named itself, and not only by its folder.
+    pub fn names(&self, file: &Utf8Path) -> bool {
+        self.0.iter().any(|named| named == file)
+    }
+
     pub fn is_everything(&self) -> bool {
         self.contains("".into())
     }

@@ -60,6 +60,7 @@ pub(super) fn run(
         None => FileRun { error: Some(format!("it did not end within {timeout:.0?}")), ..FileRun::default() },
     };
     run.effects = effects;
+    run.watched = super::wire::watched(&launch);
     Ok(run)
 }
 
@@ -95,7 +96,7 @@ pub(super) fn read(launch: &Launch, test_file: &Utf8Path, status: ExitStatus, ou
     let place = format!("{}:", test_file.file_name().unwrap_or_default());
     let plain = without_colours(&messages);
     let error_lines = plain.split(&place).skip(1).filter_map(|rest| rest.split(':').next()?.parse().ok()).collect();
-    FileRun { green, tests, error, error_lines, effects: Vec::new() }
+    FileRun { green, tests, error, error_lines, ..FileRun::default() }
 }
 
 pub(super) fn uncollected(runner: &str, test_file: &Utf8Path) -> String {

@@ -85,6 +85,17 @@ pub struct FileRun {
     pub error_lines: Vec<usize>,
     /// Without those of the runner's own start-up.
     pub effects: Vec<Effect>,
+    /// In the order in which they ran. Only a file that was rewritten to report its assertions has any.
+    pub watched: Vec<Watched>,
+}
+
+/// One run of one assertion. Values are noted only if it failed.
+#[derive(Debug, Clone)]
+pub struct Watched {
+    pub id: usize,
+    pub failure: Option<String>,
+    pub actual: Option<Value>,
+    pub expected: Vec<Value>,
 }
 
 #[derive(Debug, Clone)]

@@ -14,12 +14,12 @@ macro_rules! embed {
 }
 
 const JAVASCRIPT: &[(&str, &str)] = embed!("javascript":
-    "channel.cjs", "counters.js", "encode.cjs", "evaluate.cjs", "jest.cjs", "mark.cjs", "mocha.cjs", "modules.cjs",
+    "assertions.cjs", "channel.cjs", "counters.js", "encode.cjs", "evaluate.cjs", "jest.cjs", "mark.cjs", "mocha.cjs", "modules.cjs",
     "origin.cjs", "preload.cjs", "probe.cjs", "reimport.mjs", "restore.cjs", "rounds.cjs", "rounds-jest.cjs",
     "rounds-mocha.cjs", "rounds-vitest.cjs", "timers.cjs", "tools.cjs", "tracer.cjs", "unchecked.cjs", "watch.cjs",
 );
 const PYTHON: &[(&str, &str)] = embed!("python":
-    "precedent_channel.py", "precedent_counters.py", "precedent_encode.py", "precedent_evaluate.py", "precedent_machine.py",
+    "precedent_assertions.py", "precedent_channel.py", "precedent_counters.py", "precedent_encode.py", "precedent_evaluate.py", "precedent_machine.py",
     "precedent_probe.py", "precedent_pytest.py", "precedent_rounds.py", "precedent_tracer.py", "precedent_watch.py",
 );
 

@@ -177,6 +177,24 @@ impl Report {
     }
 }
 
+/// What the assertions of a file that has ended noted.
+pub(super) fn watched(launch: &Launch) -> Vec<super::Watched> {
+    let decoder = Decoder { own_path: &|path| launch.replica.own_path(path).map(Into::into) };
+    let file = Some(launch.channel.join("watched.jsonl")).filter(|file| file.is_file());
+    let text = file.and_then(|file| std::fs::read_to_string(file).ok()).unwrap_or_default();
+    let read = |line: &str| {
+        let (id, failure, actual, expected): (_, Option<String>, Json, Json) = serde_json::from_str(line).ok()?;
+        let failure = failure.map(|failure| launch.tidy(&failure));
+        Some(super::Watched {
+            id,
+            failure,
+            actual: decoder.values(&actual)?.pop(),
+            expected: decoder.values(&expected)?,
+        })
+    };
+    text.lines().filter_map(read).collect()
+}
+
 struct Decoder<'d> {
     own_path: &'d dyn Fn(&Utf8Path) -> Option<Utf8PathBuf>,
 }

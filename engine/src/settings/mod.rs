@@ -9,7 +9,7 @@ use file::Layer;
 use precedent_corpus::workspace::{Framework, Package, Workspace};
 
 use crate::sandbox::SandboxSettings;
-use crate::{Aim, Error, Result};
+use crate::{Aim, Error, Existing, Result};
 
 const DEFAULT_BUDGET_SECONDS: u64 = 120;
 /// A day. It keeps a deadline from overflowing the clock.
@@ -25,6 +25,7 @@ pub struct GenerateOptions {
     pub dry_run: bool,
     pub no_sandbox: bool,
     pub aim: Aim,
+    pub existing: Existing,
     pub overrides: Overrides,
 }
 

@@ -20,6 +20,7 @@ macro_rules! on_each_stack {
 mod generation;
 mod stack;
 
+mod aiming;
 mod bad_input;
 mod check;
 mod example;
@@ -28,6 +29,7 @@ mod hard_code;
 mod hazards;
 mod interrupt;
 mod learning;
+mod living;
 mod placement;
 mod readable;
 mod settings;

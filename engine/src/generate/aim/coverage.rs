@@ -79,7 +79,9 @@ fn lcov(text: &str) -> Vec<Record> {
         match (tag, records.last_mut()) {
             ("SF", _) => records.push(Record { names: vec![value.into()], uncovered: Lines::new() }),
             ("DA", Some(record)) if fields.next() == Some("0") => record.uncovered.extend(line),
-            ("BRDA", Some(record)) if matches!(fields.next_back(), Some("0" | "-")) => record.uncovered.extend(line),
+            ("BRDA", Some(record)) if matches!(fields.clone().skip(2).last(), Some("0" | "-")) => {
+                record.uncovered.extend(line)
+            }
             _ => {}
         }
     }

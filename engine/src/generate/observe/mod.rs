@@ -19,7 +19,7 @@ use std::collections::HashSet;
 
 pub use arena::Arena;
 pub use fact::{Fact, Role};
-pub use literal::{Writer, in_local_time};
+pub use literal::{Writer, are_equal, in_local_time};
 pub use trial::{Facts, Failure, Trial, is_regex_syntax, members};
 
 use super::lab::Lab;

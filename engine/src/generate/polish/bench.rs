@@ -84,7 +84,7 @@ impl<'a> Bench<'a> {
         Ok(())
     }
 
-    fn warn(&self, kind: ToolKind, reason: &str) {
+    pub fn warn(&self, kind: ToolKind, reason: &str) {
         let warning = format!("{} was not run on the new tests, since {reason}", kind.name());
         if self.scene.runner.is_news(&warning) {
             self.progress.warn(&warning);

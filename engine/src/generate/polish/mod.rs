@@ -102,6 +102,30 @@ impl<'a> Polisher<'a> {
         Err(self.refusal().expect("a whole file had a problem"))
     }
 
+    /// Gives `after`, a change to a file that held `before`, the fixes of each tool that had none for `before`, where
+    /// `allows` takes them. Fails for a problem that `before` did not have.
+    pub fn revise(&mut self, before: &str, mut after: String, allows: &dyn Fn(&str) -> bool) -> Result<String> {
+        let (checkers, fixers): (Vec<_>, Vec<_>) =
+            self.bench.kinds().into_iter().partition(|kind| kind.duty() == Duty::Types);
+        for &kind in fixers.iter().chain(&fixers).chain(&checkers) {
+            let Some((old, new)) = self.bench.run(kind, &[before, &after])?.into_iter().collect_tuple() else {
+                continue;
+            };
+            let count =
+                |problems: &[Problem], rule: &str| problems.iter().filter(|problem| problem.rule == rule).count();
+            let is_new = |problem: &&Problem| count(&new.problems, &problem.rule) > count(&old.problems, &problem.rule);
+            if let Some(Problem { rule, message, .. }) = new.problems.iter().rfind(is_new) {
+                return Err(Error::Gate(format!("{} says of the changed file: {message} ({rule})", kind.name())));
+            }
+            if old.text == before && allows(&new.text) {
+                after = new.text;
+            } else if old.text == before {
+                self.bench.warn(kind, "it would change what the file holds already");
+            }
+        }
+        Ok(after)
+    }
+
     /// Why there is no file, if a tool objected to the last one.
     pub fn refusal(&self) -> Option<Error> {
         let objection = self.objection.as_ref()?;

@@ -115,6 +115,10 @@ pub fn qualified(scene: &Scene, code: String, needs: &mut Needs) -> String {
     apply(&code, edits)
 }
 
+pub fn is_standard(module: &str) -> bool {
+    STANDARD.split_whitespace().any(|standard| module.split('.').next() == Some(standard))
+}
+
 /// The standard library first, then packages, then the workspace's own modules.
 pub fn python(scene: &Scene, printer: &Printer, mut needs: Needs) -> String {
     if scene.style.postpones_annotations == Some(true) {
@@ -123,7 +127,7 @@ pub fn python(scene: &Scene, printer: &Printer, mut needs: Needs) -> String {
     let section = |import: &Import| match import.specifier.split('.').next().unwrap_or_default() {
         "__future__" => 0,
         root if needs.is_own(root) => 3,
-        root if STANDARD.split_whitespace().contains(root) => 1,
+        root if is_standard(root) => 1,
         _ => 2,
     };
     let key = |import: &&Import| (section(import), import.item != Item::Whole, import.specifier.clone());

@@ -18,6 +18,7 @@ use precedent_corpus::case::print::Printer;
 use precedent_corpus::case::{Expr, Step};
 use precedent_corpus::mine::GENERATED_MARK;
 
+pub use self::imports::is_standard;
 use super::draft::awaits;
 use super::link::Needs;
 use super::observe::Trial;

@@ -1,0 +1,76 @@
+//! Adds finished tests to a file that exists. It only inserts, so every byte of that file stays.
+
+mod imports;
+mod merge;
+mod names;
+#[cfg(test)]
+mod tests;
+
+use precedent_corpus::case::Expr;
+use precedent_corpus::mine::generated_parts;
+use precedent_corpus::syntax::Syntax;
+
+use self::merge::{Manner, merge};
+use super::OwnFile;
+use super::amend::{Ground, describe};
+use crate::generate::gate::gate;
+use crate::generate::polish::Polisher;
+use crate::generate::propose::Types;
+use crate::generate::render::{self, Test};
+use crate::generate::scene::{Scene, module_name};
+use crate::runner::{Shadow, Surroundings};
+use crate::{Error, Result};
+
+const RUNS: usize = 3;
+
+/// Gates the tests alone and then in `host`, and takes out those that fail. Gives the whole text.
+pub fn append(
+    scene: &Scene,
+    types: &Types,
+    shadow: &Shadow,
+    surroundings: &Surroundings,
+    polisher: &mut Polisher,
+    tests: &mut Vec<Test>,
+    host: &OwnFile,
+) -> Result<Option<String>> {
+    let refusal = |reason: String| {
+        Error::Gate(format!("in {}, {reason}; without `--append` they go in a file of their own", host.path))
+    };
+    let printer = render::printer(scene, 0);
+    let manner = Manner {
+        group_word: scene.style.group_word.as_deref().filter(|word| *word == "suite").unwrap_or("describe"),
+        title: &printer.expr(&Expr::text(module_name(&scene.module.path))),
+        indent: &printer.indent,
+        end: if printer.semicolons { ";" } else { "" },
+        is_marked: host.theirs().is_some(),
+    };
+    let mut reason = String::new();
+    for _ in 0..RUNS {
+        let Some(alone) = gate(scene, types, shadow, surroundings, polisher, tests)? else { return Ok(None) };
+        let merged = merge(scene.sources, &host.path, &host.text, &alone, &manner).map_err(refusal)?;
+        let text = polisher.revise(&host.text, merged, &|text| only_inserts(&host.text, text))?;
+        let failed = Ground { scene, shadow, surroundings }.new_failures(&text, Some(&host.text))?;
+        let Some(first) = failed.first() else { return Ok(Some(text)) };
+        reason = describe(first);
+        // The file's own mocks and hooks apply to the new tests too.
+        let titles: Vec<_> = failed.iter().filter_map(|test| test.path.last()).collect();
+        let is_among = |own: &String| titles.iter().any(|title| *title == own || title.starts_with(&format!("{own}[")));
+        let (count, mut paths) = (tests.len(), render::file(scene, types, tests).paths.into_iter());
+        tests.retain(|_| paths.next().is_some_and(|path| !path.last().is_some_and(is_among)));
+        if tests.is_empty() || tests.len() == count {
+            break;
+        }
+    }
+    Err(refusal(reason))
+}
+
+/// The new part of a team's file does not count, since any text is scattered through a long enough one.
+fn only_inserts(before: &str, after: &str) -> bool {
+    let new = generated_parts(after).pop().filter(|part| part.start > 0).unwrap_or_default();
+    let mut rest = after[..new.start].bytes().chain(after[new.end..].bytes());
+    before.bytes().all(|byte| rest.any(|other| other == byte))
+}
+
+fn parse(path: &camino::Utf8Path, text: String) -> Result<Syntax, String> {
+    Syntax::parse(path, text).and_then(|syntax| syntax.check().map(|()| syntax)).map_err(|error| error.to_string())
+}
