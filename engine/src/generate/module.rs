@@ -51,7 +51,6 @@ pub fn test_module(
     progress: &dyn Progress,
 ) -> Result<Outcome> {
     let (path, kit) = (&target.path, target.kit);
-    let deadline = Instant::now() + kit.settings.budget;
     let mut lap = (Instant::now(), 0);
     let mut ended = |stage, programs: usize| {
         let (since, before) = std::mem::replace(&mut lap, (Instant::now(), programs));
@@ -84,7 +83,7 @@ pub fn test_module(
     if let Some(outcome) = living::review(&mut scene, target, &instrumented, progress)? {
         return Ok(outcome);
     }
-    let scene = &scene;
+    let (scene, deadline) = (&scene, Instant::now() + kit.settings.budget);
 
     // The runners start while the drafts are prepared.
     let subject = link::import(scene, "subject", &scene.module_ref(path), &Item::Whole);

@@ -64,14 +64,21 @@ pub fn review(
     if !regressions.is_empty() {
         return Ok(Some(Outcome { regressions, ..Outcome::default() }));
     }
-    let theirs = target.own.iter().filter_map(|file| Some((file.path.as_path(), file.theirs()?))).collect_vec();
+    // The team's part of a file that holds ours too is told apart only for the search.
+    let is_settled = settled::is_settled(scene.sources, target);
+    let theirs = target
+        .own
+        .iter()
+        .filter(|file| !(is_settled && file.has_ours()))
+        .filter_map(|file| Some((file.path.as_path(), file.theirs()?)))
+        .collect_vec();
     let by_theirs = run(&theirs.iter().map(|(path, text)| (*path, text.as_str())).collect_vec())?;
     for (path, trouble) in theirs.iter().filter_map(|(path, _)| Some((path, trouble(&by_theirs, path)?))) {
         progress.warn(&format!("{path}: {trouble}"));
     }
     scene.goals.count(&scene.sites, &by_ours, Standing::MetByOurs);
     scene.goals.count(&scene.sites, &by_theirs, Standing::MetByTheirs);
-    let is_done = !scene.goals.has_open(&scene.sites) || settled::is_settled(scene.sources, target);
+    let is_done = is_settled || !scene.goals.has_open(&scene.sites);
     Ok(is_done.then(|| Outcome { unchanged: Some(summary::unchanged(scene, target)), ..Outcome::default() }))
 }
 
