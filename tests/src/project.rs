@@ -44,7 +44,7 @@ impl Project {
         let root = Utf8Path::from_path(scratch.path()).unwrap().canonicalize_utf8().unwrap().join("repo");
         fs_err::create_dir(&root).unwrap();
         let project = Self { _scratch: scratch, root, env: Vec::new() };
-        Running::start(project.command("git", &["init", "--quiet"])).finish().assert_code(0);
+        project.git(&["init", "--quiet"]);
         project.with_files(files)
     }
 
@@ -161,9 +161,9 @@ impl Project {
         self.start_precedent("", args).finish()
     }
 
-    /// Runs a program at the root, and checks that it succeeds.
-    pub fn run(&self, program: impl AsRef<Utf8Path>, args: &[&str]) {
-        Running::start(self.command(program, args)).finish().assert_code(0);
+    /// Runs git at the root, and checks that it succeeds.
+    pub fn git(&self, args: &[&str]) {
+        Running::start(self.command("git", args)).finish().assert_code(0);
     }
 
     pub fn start_precedent(&self, dir: &str, args: &[&str]) -> Running {

@@ -49,12 +49,11 @@ fn a_report_from_another_machine_shows_what_to_cover() {
 fn changes_count_whether_committed_or_not_and_a_move_does_not() {
     let project = project();
     let commit = || {
-        project.run("git", &["add", "--all"]);
-        project
-            .run("git", &["-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "--no-gpg-sign", "-m", "."]);
+        project.git(&["add", "--all"]);
+        project.git(&["-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "--no-gpg-sign", "-m", "."]);
     };
     commit();
-    project.run("git", &["mv", SOURCE, "src/app/charges.py"]);
+    project.git(&["mv", SOURCE, "src/app/charges.py"]);
     project.write("src/app/charges.py", FEES.replace("down", "to zero"));
     assert!(tested(&project, &["--since", "HEAD"]).is_empty());
 

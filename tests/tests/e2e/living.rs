@@ -165,6 +165,7 @@ it('quotes', async () => {
   expect(quote(1)).to.deep.equal(expected);
   expect(() => quote(-1)).to.throw(RangeError, '«no refunds|below zero»');
   assert.«strictEqual|deepStrictEqual»(coupon('a'), «null|[7]»);
+  assert.ok(Math.abs(quote(1).fee - «495|595») < 0.005);
   await assert.rejects(later(-1), (error) => error.message.includes('«no refunds|below zero»'));
 });
 for (const { cents, fee } of [{ cents: 495, fee: «495|595» }, { cents: 5000, fee: 0 }]) {

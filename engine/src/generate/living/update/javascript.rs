@@ -23,7 +23,7 @@ pub fn assertion<'t>(syntax: &Syntax, statement: Node<'t>) -> Option<Assertion<'
     let word = |link: &Link| syntax.text_of(link.name);
     let (last, should) = (links.last()?, links.iter().position(|link| word(link) == "should"));
     let mut args = last.args.clone().unwrap_or_default();
-    let (actual, links) = match (should, field(root, "function").map(|callee| syntax.text_of(callee))) {
+    let (mut actual, links) = match (should, field(root, "function").map(|callee| syntax.text_of(callee))) {
         (Some(at), _) => (links[at].object, &links[at..]),
         (None, Some("expect")) => (*children(field(root, "arguments")?).first()?, &links[..]),
         (None, _) if syntax.text_of(root) == "assert" && !args.is_empty() => (args.remove(0), &links[..]),
@@ -44,6 +44,15 @@ pub fn assertion<'t>(syntax: &Syntax, statement: Node<'t>) -> Option<Assertion<'
         }
         _ if has("not") => return None,
         "includes" | "include" if matches!(calls_between[..], [only] if is_of_message(only)) => (ERROR, first()?),
+        "include" if field(actual, "property").is_some_and(|name| syntax.text_of(name) == "message") => {
+            actual = field(actual, "object")?;
+            (ERROR, first()?)
+        }
+        "ok" => {
+            let difference = distance_in(syntax, actual)?;
+            actual = field(difference, "left")?;
+            (Reading::Near, written(&[field(difference, "right")?]))
+        }
         "toThrow" | "toThrowError" | "throw" | "throws" | "rejects" | "rejectedWith" => {
             let values = args.iter().map(|arg| message_in(syntax, *arg).unwrap_or(*arg));
             (ERROR, Expected::Written { values: values.collect(), verb: None })
@@ -88,6 +97,15 @@ fn chain(mut node: Node<'_>) -> (Node<'_>, Vec<Link<'_>>) {
 
 fn is_text(syntax: &Syntax, node: Node, text: &str) -> bool {
     syntax.text_of(node).trim_matches(['\'', '"']) == text
+}
+
+/// The difference in `Math.abs(actual - expected) < limit`.
+fn distance_in<'t>(syntax: &Syntax, test: Node<'t>) -> Option<Node<'t>> {
+    let call = field(test, "left")?;
+    field(call, "function").filter(|callee| syntax.text_of(*callee) == "Math.abs")?;
+    children(field(call, "arguments")?)
+        .pop()
+        .filter(|inner| field(*inner, "operator").is_some_and(|it| it.kind() == "-"))
 }
 
 /// The text in `(error) => error.message.includes(text)`, or in `{ message: text }`.
