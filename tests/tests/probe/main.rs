@@ -90,6 +90,10 @@ fn survives_bad_programs(site: &Site, probe: &mut Probe) {
     assert_eq!(left.outcome, Outcome::Stopped("it tried to exit".into()));
     assert_eq!(dozed.outcome, Outcome::Stopped("it waited for too long".into()));
     assert_eq!(result(&sum), Value::Int(3));
+    if site.framework != Framework::Pytest {
+        let [polled] = site.observe(probe, ["(() => { for (const end = Date.now() + 900; Date.now() < end;); })()"]);
+        assert_eq!(polled.outcome, Outcome::Stopped("it waited for too long".into()));
+    }
     // No fuel is spent in the program's own text.
     let endless = site.pick("(() => { for (;;); })()", "sum(iter(int, 1))");
     let [stopped, sum] = site.observe(probe, [endless, "m.add(1, 2)"]);

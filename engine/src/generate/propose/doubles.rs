@@ -6,7 +6,7 @@ use precedent_corpus::source::{Param, Type};
 use precedent_corpus::workspace::Framework;
 
 use super::types::Want;
-use super::{Proposer, slots};
+use super::{Access, Proposer, slots};
 use crate::generate::draft::{Builder, Draft, code, is_reserved};
 use crate::generate::scene::{Scene, external, is_identifier, named};
 
@@ -26,6 +26,9 @@ impl Proposer<'_> {
         };
         if self.dares(8) {
             return failing(self.scene, is_async);
+        }
+        if let Some(own) = self.namesake_function(&want.name).filter(|_| self.chance(60)) {
+            return own;
         }
         let has_result =
             returns != Type::Undefined && (returns != Type::Unknown || self.chance(if self.is_calm { 10 } else { 30 }));
@@ -102,6 +105,17 @@ pub fn give_result(scene: &Scene, double: &Expr, result: Expr) -> Option<Expr> {
 }
 
 impl Proposer<'_> {
+    /// The module's own function for a parameter: `isFrozenDefault` for `isFrozen`.
+    fn namesake_function(&self, name: &str) -> Option<Expr> {
+        let wanted = precedent_corpus::mine::words(name);
+        self.subjects.iter().find_map(|subject| {
+            let mut own = precedent_corpus::mine::words(&subject.function.name);
+            own.retain(|word| word != "default");
+            let Access::Call(callee) = &subject.access else { return None };
+            (own == wanted).then(|| callee.clone())
+        })
+    }
+
     /// The draft with a named spy around each plain function that it passes, and on the console, so that the calls can be
     /// asserted, and with chance fixed.
     pub fn with_spies(&self, draft: &Draft) -> Option<Draft> {

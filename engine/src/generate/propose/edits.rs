@@ -190,7 +190,15 @@ impl Proposer<'_> {
                 }
                 Expr::Map(entries) => {
                     let want = self.types.want(steps, &slot);
-                    (0..entries.len()).filter(|&at| !self.types.requires(&want, &entries[at].0)).collect()
+                    // TypeScript lets nothing assign to a key that the object was not made with.
+                    let is_assigned = |key: &Expr| {
+                        steps.iter().any(
+                            |step| matches!(step, Step::Assign { target, .. } if target.last_name() == key.as_text()),
+                        )
+                    };
+                    (0..entries.len())
+                        .filter(|&at| !self.types.requires(&want, &entries[at].0) && !is_assigned(&entries[at].0))
+                        .collect()
                 }
                 Expr::Call(callee, args)
                     if is_spy(value) && matches!(callee.last_name(), Some("fn" | "spy" | "Mock")) =>

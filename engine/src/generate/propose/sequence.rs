@@ -66,7 +66,7 @@ impl Proposer<'_> {
             is_input && matches!(expr, Expr::Map(entries) if !entries.is_empty())
         });
         objects.retain(|slot| {
-            slot.depth() == 0 && slot.step + 1 < draft.steps.len() && call_of(&draft.steps[slot.step]).is_some()
+            slot.is_argument(&draft.steps) && !slot.is_deferred(&draft.steps) && slot.step + 1 < draft.steps.len()
         });
         let slot = self.rng.choice(objects)?;
         let (object, want) = (slot.get(&draft.steps).clone(), self.types.want(&draft.steps, &slot));
@@ -74,10 +74,16 @@ impl Proposer<'_> {
         let (Expr::Text(key), old) = self.rng.choice(entries)? else { return None };
         let mut builder = Builder::before(draft, slot.step);
         let value = self.tweak(&mut builder, old, &self.types.want_of_member(&want, key), 1)?;
-        let variable = builder.bind(&self.scene.spell(&want.name), object.clone());
+        let variable = match &draft.steps[slot.step] {
+            Step::Bind { name, value: Expr::Map(_), .. } => Expr::var(name),
+            _ => {
+                let variable = builder.bind(&self.scene.spell(&want.name), object.clone());
+                slot.get_mut(&mut draft.steps).clone_from(&variable);
+                variable
+            }
+        };
         let target =
             if self.scene.is_python() { variable.clone().index(Expr::text(key)) } else { variable.clone().member(key) };
-        *slot.get_mut(&mut draft.steps) = variable;
         draft.steps.insert(draft.steps.len() - 1, Step::Assign { target, value });
         builder.insert(draft);
         Some(())

@@ -67,7 +67,7 @@ pub fn circumstances(scene: &Scene, types: &Types, trial: &Trial, test: &Test) -
         let is_in_action = slot.step + 1 == steps.len()
             || steps[slot.step].bound_name().is_some_and(|name| steps[steps.len() - 1].uses(name));
         // `with a` and `with key1` name nothing.
-        let is_filler = is_option && (is_offered(&name) || has("key value other", &name));
+        let is_filler = is_option && (name.len() < 3 || is_offered(&name) || has("key value other", &name));
         if !is_filler
             && is_speakable(&name)
             && !name.contains(' ')
