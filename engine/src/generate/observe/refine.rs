@@ -14,8 +14,6 @@ const FEW: usize = 8;
 const OTHERS_TO_TRY: usize = 4;
 /// Times that the selection may be made again, without what a rehearsal showed to be unsteady.
 const REHEARSALS: usize = 6;
-/// Of those, the times that the mutants which this sets free meet other trials.
-const RETRIALS: usize = 2;
 
 impl Arena<'_, '_> {
     pub fn choose(&mut self, polisher: &mut Polisher) -> Result<Vec<Choice>> {
@@ -47,7 +45,7 @@ impl Arena<'_, '_> {
                     None => drop(self.banned.insert(choice.trial)),
                 }
             }
-            if round < RETRIALS {
+            if round + 1 < REHEARSALS {
                 self.fight_for_orphans()?;
             }
             let mut verdicts = verdicts.into_iter();

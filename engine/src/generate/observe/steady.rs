@@ -72,10 +72,9 @@ impl Observer<'_> {
                 .filter(|_| seen.effects.is_empty())
         };
         let mut verdicts = vec![Some(0); chosen.len()];
-        unchecked
-            .iter()
-            .zip(&alone)
-            .for_each(|(&at, seen)| verdicts[at] = judge(at, &seen[0]).filter(|_| !witnesses.are_upset(seen)));
+        for ((&at, seen), leaks) in unchecked.iter().zip(&alone).zip(witnesses.upset_by(&alone)) {
+            verdicts[at] = judge(at, &seen[0]).filter(|_| !leaks);
+        }
 
         let runs = |at: usize| if trials[chosen[at].trial].touched.contains(&Touch::Random) { RANDOM_RUNS } else { 1 };
         let sound = (0..chosen.len()).filter(|&at| verdicts[at] == Some(0)).collect_vec();

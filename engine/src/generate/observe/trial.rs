@@ -17,6 +17,7 @@ use crate::runner::{Detail, Observation, Outcome, Program, Thrown, Touch};
 pub type Facts = u64;
 pub const MAX_FACTS: usize = 40;
 const MAX_MESSAGE: usize = 80;
+const MIN_SENTENCE: usize = 16;
 
 #[derive(Debug, Clone)]
 pub struct Trial {
@@ -78,7 +79,9 @@ impl Failure {
 fn telling_part<'l>(writer: &Writer, line: &'l str) -> &'l str {
     let too_long = line.char_indices().nth(MAX_MESSAGE).map(|(at, _)| line[..at].rfind(' ').unwrap_or(at));
     let end = writer.private_part(line).into_iter().chain(too_long).min();
-    end.map_or(line, |end| line[..end].trim_end_matches(|c: char| !c.is_alphanumeric()))
+    // A whole sentence reads better than one and a half.
+    let whole = |end: usize| line[..end].rfind(". ").filter(|&stop| stop >= MIN_SENTENCE).unwrap_or(end);
+    end.map_or(line, |end| line[..whole(end)].trim_end_matches(|c: char| !c.is_alphanumeric()))
 }
 
 pub fn is_regex_syntax(c: char) -> bool {

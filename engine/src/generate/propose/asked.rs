@@ -106,6 +106,18 @@ impl Proposer<'_> {
         drafts
     }
 
+    /// The draft with the member that an error's message says is missing.
+    pub fn with_named_member(&mut self, draft: &Draft, asked: &[(usize, String)], message: &str) -> Option<Draft> {
+        let is_named = |(_, key): &&(usize, String)| {
+            message.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == key)
+        };
+        let (number, key) = missing(draft, asked).into_iter().rfind(is_named)?;
+        let was_calm = std::mem::replace(&mut self.is_calm, true);
+        let child = self.with_member(draft, &objects(&draft.steps)[*number], key, Some(Type::Text));
+        self.is_calm = was_calm;
+        child
+    }
+
     /// For each scalar of no known type in the action, the draft with an object there. JavaScript lets code ask a
     /// scalar for any member, so nothing else shows that it wants one.
     pub fn with_objects(&self, draft: &Draft) -> Vec<Draft> {

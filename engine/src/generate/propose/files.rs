@@ -9,7 +9,7 @@ use super::{Proposer, plausible, slots};
 use crate::generate::draft::{Builder, Draft, code};
 use crate::generate::scene::{Scene, fixture, named};
 
-const MAX_DATA_PATHS: usize = 80;
+const MAX_DATA_PATHS: usize = 60;
 const FILE_CALLS: &str = "open exists isdir isfile is_dir is_file listdir scandir walk glob iterdir read_text write_text \
     makedirs mkdir read_bytes write_bytes copyfile copytree copymode rmtree stat readFile readFileSync writeFile \
     writeFileSync appendFile appendFileSync existsSync readdir readdirSync statSync mkdirSync access createReadStream";

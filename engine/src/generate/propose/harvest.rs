@@ -12,7 +12,7 @@ use crate::runner::{Call, MapKind, Value};
 const MAX_TEXT: usize = 200;
 const MAX_ITEMS: usize = 12;
 /// A number above this may be a timestamp.
-const LARGE: i64 = 1_000_000_000;
+pub const TIMESTAMP: i64 = 1_000_000_000;
 
 impl Proposer<'_> {
     /// `is_unsteady` says that the run read the clock or drew random numbers.
@@ -133,7 +133,7 @@ fn steady(value: &Value, is_unsteady: bool) -> Value {
     match value {
         Value::Date(_) => Value::Date(None),
         _ if !is_unsteady => value.clone(),
-        Value::Int(LARGE..) => Value::Int(1000),
+        Value::Int(TIMESTAMP..) => Value::Int(1000),
         Value::Text(text) if text.chars().filter(char::is_ascii_digit).count() < 4 => value.clone(),
         Value::Seq { kind, len, items } => {
             Value::Seq { kind: *kind, len: *len, items: items.iter().map(inner).collect() }

@@ -37,6 +37,7 @@ pub use doubles::{is_mocking, is_spy, product, spied_argument, spies_in};
 pub use edits::{Edit, edited};
 use fastrand::Rng;
 pub use files::{file_looks, temporary_folder};
+pub use harvest::TIMESTAMP;
 pub use patches::{Catch, catches};
 pub use plain::usual;
 use pools::Pools;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use precedent_corpus::case::Expr;
 use precedent_corpus::source::Type;
 
+use super::doubles::{give_result, is_spy};
 use super::slots::{self, Slot};
 use super::types::{Want, fields};
 use super::vary::open_parameters;
@@ -114,6 +115,13 @@ impl Proposer<'_> {
         let takes_any = !want.is_declared || self.types.options(&want.ty).contains(&Type::Unknown);
         plain.extend(self.types.sentinels.iter().filter(|_| takes_any && slot.step + 1 == parent.steps.len()).cloned());
         plain.retain(|other| other != value && (!want.is_declared || self.types.fits(other, &want.ty)));
+        if is_spy(value) && value.children().len() == 1 && !(want.is_declared && self.scene.is_typescript()) {
+            plain.extend(
+                [Expr::text("alpha"), Expr::Bool(true)]
+                    .into_iter()
+                    .filter_map(|result| give_result(self.scene, value, result)),
+            );
+        }
         let mut found = plain.into_iter().map(|other| slot.with(parent, other)).collect_vec();
         if !want.is_declared {
             found.iter_mut().for_each(|draft| draft.typing = draft.typing.max(Typing::Guessed));

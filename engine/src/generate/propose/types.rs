@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use precedent_corpus::case::{Expr, Item, Provider, SeqKind, Step, Symbol};
+use precedent_corpus::mine::words;
 use precedent_corpus::source::{Class, Definition, Field, Function, FunctionKind, Param, Passing, Type, Variable};
 
+use super::plausible::has;
 use crate::generate::draft::value_of;
 use crate::generate::scene::Scene;
 
@@ -16,6 +18,8 @@ use crate::generate::scene::Scene;
 const NEARBY_MODULES: usize = 40;
 const MAX_DEPTH: usize = 12;
 const MAX_SENTINELS: usize = 3;
+/// A sentinel's name is in capitals, or has one of these words.
+const SENTINEL_WORDS: &str = "token sentinel symbol marker missing unset empty skip";
 
 /// What a place in a draft asks for.
 #[derive(Debug, Clone, Default)]
@@ -314,7 +318,10 @@ fn sentinels(scene: &Scene) -> Vec<Expr> {
                 && matches!(variable.ty, Type::Unknown | Type::External(_) | Type::Named { .. })
         };
         let is_read = scene.functions().any(|(_, function)| function.reads.contains(&definition.name));
-        (is_read || definition.file != module.path)
+        let is_named_so = !definition.name.contains(char::is_lowercase)
+            || words(&definition.name).iter().any(|word| has(SENTINEL_WORDS, word));
+        is_named_so
+            && (is_read || definition.file != module.path)
             && scene.sources.module(&definition.file).is_ok_and(|home| home.variables.iter().any(is_it))
     };
     own.chain(imported)

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::{Entry, Search};
 use crate::Result;
 use crate::generate::lab::program;
-use crate::generate::propose::with_asking;
-use crate::runner::{Program, Touch, Value};
+use crate::generate::propose::{TIMESTAMP, with_asking};
+use crate::runner::{Outcome, Program, Thrown, Touch, Value};
 
 /// How much of a draft's trace to use. Each level includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,9 +26,10 @@ impl Search<'_> {
         };
         let observations = self.lab.run(&entries.iter().map(traced).collect_vec())?;
         for ((entry, follow), mut seen) in entries.iter().zip(observations) {
-            // A date that came from the clock would make two runs differ.
+            // What came from the clock would make two runs differ.
             let reads_clock = seen.touched.contains(&Touch::Clock);
-            seen.compared.retain(|pair| !(reads_clock && matches!(pair.left, Value::Date(_))));
+            let is_moment = |value: &Value| matches!(value, Value::Date(_) | Value::Int(TIMESTAMP..));
+            seen.compared.retain(|pair| !(reads_clock && (is_moment(&pair.left) || is_moment(&pair.right))));
             let (draft, is_news) = (&entry.draft, *follow == Follow::All);
             if let Some(&site) = entry.sites.last() {
                 self.proposer.aim_at(self.scene.site(site).line);
@@ -45,10 +46,19 @@ impl Search<'_> {
             if let Some(lean) = self.proposer.without_unasked(draft, &seen.asked).filter(|_| is_news) {
                 self.queue.push_front((lean, Follow::No));
             }
+            if entry.is_direct
+                && (is_news || entry.crashed)
+                && let Some(completed) = self.proposer.completed(draft, &seen.asked)
+            {
+                self.queue.push_front((completed, if is_news { Follow::Members } else { Follow::Comparisons }));
+            }
+            if let Outcome::Threw { error: Thrown { message: Some(message), .. }, .. } = &seen.outcome
+                && let Some(mended) =
+                    self.proposer.with_named_member(draft, &seen.asked, message).filter(|_| !entry.crashed)
+            {
+                self.queue.push_front((mended, Follow::Members));
+            }
             if is_news && entry.is_direct {
-                if let Some(completed) = self.proposer.completed(draft, &seen.asked).filter(|_| !entry.crashed) {
-                    self.queue.push_front((completed, Follow::Members));
-                }
                 let others = self.proposer.with_objects(draft).into_iter().chain(self.proposer.with_other_data(draft));
                 self.queue.extend(others.map(|draft| (draft, Follow::Members)));
             }

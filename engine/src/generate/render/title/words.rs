@@ -18,7 +18,7 @@ const VERBS: &str = "add align append apply assign attach cancel canonicalize ca
     sanitize save send serialize set shift sort split start stop store strip subscribe sum summarize toggle tokenize track \
     transform translate trim truncate unquote unsubscribe update visit wrap write";
 /// First words that only say that the function gives something.
-const GIVING: &str = "get find compute calculate create make build ensure to as";
+const GIVING: &str = "get find compute calculate create make build ensure keep to as";
 const PARTICLES: &str = "and or to from in on by with as if up out all since for of at";
 /// Last words of a name that are no noun.
 const QUALITIES: &str = "deep shallow equal sync async safe safely once";
