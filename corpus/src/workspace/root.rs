@@ -43,7 +43,9 @@ fn is_root(dir: &Utf8Path) -> bool {
 }
 
 fn has_manifest(dir: &Utf8Path) -> bool {
-    python::manifest::MANIFESTS.iter().chain(&["package.json"]).any(|name| dir.join(name).is_file())
+    let has = |name: &str| dir.join(name).is_file();
+    has("package.json")
+        || (python::manifest::MANIFESTS.into_iter().any(has) && python::manifest::declares_package(dir, has, false))
 }
 
 fn ignores(dir: &Utf8Path, project: &Utf8Path) -> bool {

@@ -6,6 +6,12 @@ use precedent_corpus::workspace::{Framework, Workspace};
 use crate::{Project, check_rows};
 
 #[test]
+fn the_tests_own_requirements_make_no_root() {
+    let project = Project::new(&[("pyproject.toml", ""), ("tests/requirements.txt", ""), ("tests/test_a.py", "")]);
+    assert_eq!(Workspace::discover(&project.path("tests/test_a.py")).unwrap().root, project.path(""));
+}
+
+#[test]
 fn finds_the_root_and_each_package_from_inside_one() {
     let project = Project::new(&[
         ("package.json", r#"{"workspaces": ["packages/*"], "devDependencies": {"vitest": "3"}}"#),

@@ -1,6 +1,6 @@
 //! Tries mutants on the tests of one file. A failure is a kill only if the test then passes without the mutant.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use precedent_corpus::workspace::Framework;
@@ -8,7 +8,7 @@ use precedent_corpus::workspace::Framework;
 use super::Measurement;
 use crate::Result;
 use crate::instrument::SiteId;
-use crate::runner::{Entrant, Played, Round, Rounds, Status};
+use crate::runner::{Entrant, Plays, Round, Rounds, Status};
 
 const TESTS_PER_MUTANT: usize = 64;
 /// A mutant can hang the runner, or spoil what the tests share.
@@ -23,7 +23,7 @@ pub(super) struct Hunt<'a> {
     start: &'a dyn Fn() -> Result<Rounds>,
     restarts: usize,
     /// The tests that can still vouch for a kill, by index, as they went with no mutant.
-    witnesses: BTreeMap<usize, Played>,
+    witnesses: Plays,
     /// Each round starts from the same state.
     forks: bool,
     /// The tests that are known to pass alone in that state.
@@ -35,7 +35,7 @@ impl<'a> Hunt<'a> {
         framework: Framework,
         rounds: Rounds,
         start: &'a dyn Fn() -> Result<Rounds>,
-        mut witnesses: BTreeMap<usize, Played>,
+        mut witnesses: Plays,
     ) -> Self {
         for test in witnesses.values_mut() {
             test.sites.sort_unstable();
@@ -114,7 +114,7 @@ impl<'a> Hunt<'a> {
         Ok(passes)
     }
 
-    fn play(&mut self, tests: &[usize], mutant: Option<SiteId>) -> Result<BTreeMap<usize, Played>> {
+    fn play(&mut self, tests: &[usize], mutant: Option<SiteId>) -> Result<Plays> {
         let entrant = |&index: &usize| Entrant {
             index,
             limit: Some(SLACK_MILLISECONDS + SLOWDOWN * self.witnesses[&index].milliseconds),

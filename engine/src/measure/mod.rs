@@ -3,14 +3,14 @@
 mod hunt;
 mod score;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use self::hunt::Hunt;
 pub(crate) use self::score::{branches, mutants};
 use crate::instrument::{Instrumented, SiteId, SiteKind};
-use crate::runner::{Played, Round, Rounds, Runner, Status, Surroundings};
+use crate::runner::{Played, Plays, Round, Rounds, Runner, Status, Surroundings};
 use crate::{Error, Result};
 
 /// What to measure. Paths are relative to the workspace's root.
@@ -73,11 +73,7 @@ pub fn measure(request: &Measure) -> Result<Measurement> {
 
 impl Measurement {
     /// Runs each test of a file once. If the file loaded, gives its runner back with the tests that passed.
-    pub(crate) fn add(
-        &mut self,
-        file: &Utf8Path,
-        started: Result<Rounds>,
-    ) -> Result<Option<(Rounds, BTreeMap<usize, Played>)>> {
+    pub(crate) fn add(&mut self, file: &Utf8Path, started: Result<Rounds>) -> Result<Option<(Rounds, Plays)>> {
         let mut rounds = match started {
             Err(Error::Module(reason)) => {
                 self.unloaded.push((file.into(), reason));
@@ -96,6 +92,6 @@ impl Measurement {
     }
 }
 
-fn reached_by(tests: &BTreeMap<usize, Played>) -> BTreeSet<SiteId> {
+fn reached_by(tests: &Plays) -> BTreeSet<SiteId> {
     tests.values().flat_map(|test| test.sites.iter().chain(&test.set_up)).copied().collect()
 }

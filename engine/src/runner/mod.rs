@@ -30,7 +30,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::workspace::{Framework, Package, Workspace};
 pub use probe::Probe;
 pub use protocol::{Call, Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch, asking};
-pub use rounds::{Entrant, Played, Round, Rounds};
+pub use rounds::{Entrant, Played, Plays, Round, Rounds};
 pub use tools::{Duty, Problem, TextFile, Tool, ToolKind, Verdict};
 pub use value::{ClassName, Instance, MapKind, Value};
 

@@ -57,6 +57,9 @@ pub struct Entrant {
     pub limit: Option<u64>,
 }
 
+/// By index, the tests that began in a round. One that never ended has failed.
+pub type Plays = BTreeMap<usize, Played>;
+
 /// How one test went in a round.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -107,17 +110,16 @@ impl Rounds {
         Err(Error::Module(run.and_then(|run| run.error).unwrap_or_else(|| "the runner did not load it".into())))
     }
 
-    /// By index, the tests that began. One that never ended has failed.
-    pub fn play(&mut self, round: &Round) -> Result<BTreeMap<usize, Played>> {
+    pub fn play(&mut self, round: &Round) -> Result<Plays> {
         if round.tests.is_empty() {
-            return Ok(BTreeMap::new());
+            return Ok(Plays::new());
         }
         let mut request = serde_json::to_vec(round).map_err(std::io::Error::from)?;
         request.push(b'\n');
         self.channel.send(&request)?;
         let longest = round.tests.iter().try_fold(0, |longest, test| Some(test.limit?.max(longest)));
         let patience = longest.map_or(MAX_SILENCE, |limit| Duration::from_millis(limit) + GRACE);
-        let (mut played, mut current) = (BTreeMap::<usize, Played>::new(), 0);
+        let (mut played, mut current) = (Plays::new(), 0);
         loop {
             match self.hear(patience)? {
                 Some(Message::Began { index, sites }) => {

@@ -19,7 +19,11 @@ pub(crate) fn declares_workspace(dir: &Utf8Path) -> bool {
 
 /// Whether a folder with one of the [`MANIFESTS`] is a package of its own.
 pub(crate) fn is_package(listing: &Listing, dir: &Utf8Path, is_inside_another: bool) -> bool {
-    let has = |name: &str| listing.has(&dir.join(name));
+    declares_package(dir, |name| listing.has(&dir.join(name)), is_inside_another)
+}
+
+/// The same, where `has` tells which files the folder holds.
+pub(crate) fn declares_package(dir: &Utf8Path, has: impl Fn(&str) -> bool, is_inside_another: bool) -> bool {
     let serves_another = matches!(dir.file_name(), Some("test" | "tests" | "doc" | "docs"));
     // Beside an `__init__.py`, `setup.py` is a module like any other.
     has("pyproject.toml") || (!has("__init__.py") && (has("setup.py") || !(is_inside_another || serves_another)))

@@ -86,7 +86,7 @@ impl<'t> Claim<'t> {
         let values = self.values(grammar, syntax, node);
         let tokens: Vec<_> = values.iter().map(|value| tokens(syntax, *value)).collect();
         let same = match &tokens[..] {
-            [left, right] => self.relation != Relation::Other && left == right,
+            [left, right] => self.relation != Relation::Other && left == right && !self.calls_twice(&values),
             [only] => only == &["True"],
             _ => false,
         };
@@ -106,6 +106,15 @@ impl<'t> Claim<'t> {
         } else {
             self.flaw.or_else(|| enclosing(node).any(is_swallowed).then_some(Flaw::Swallowed))
         }
+    }
+
+    /// A method that is called in two statements shows whether the first call changed its object.
+    fn calls_twice(&self, values: &[Node]) -> bool {
+        let call = |value: Node<'_>| {
+            let call = if value.kind().starts_with("await") { value.named_child(0)? } else { value };
+            Some(field(field(call, "function")?, "object").is_some())
+        };
+        values.iter().zip(&self.operands).all(|(value, operand)| value != operand && call(*value) == Some(true))
     }
 
     fn is_one_name(&self, syntax: &Syntax) -> bool {

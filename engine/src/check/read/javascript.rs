@@ -67,6 +67,7 @@ const BARE: [&str; 14] = [
     "doesNotReject",
     "ifError",
 ];
+const TYPE_WORDS: [&str; 6] = ["Type", "TypeOf", "Unknown", "Any", "Never", "Assignable"];
 const MARK: &str = "globalThis.__precedent?.at";
 
 pub struct JavaScript;
@@ -176,9 +177,11 @@ impl Grammar for JavaScript {
             "identifier" => {
                 matches!(syntax.text_of(node), "done" | "cb" | "callback" | "next") && is_done(syntax, node)
             }
-            _ => chain(syntax, node)
-                .last()
-                .is_some_and(|last| last.arguments.is_some() && matches!(last.name, "fail" | "unreachable")),
+            _ => {
+                let links = chain(syntax, node);
+                let fails = |last: &Link| last.arguments.is_some() && matches!(last.name, "fail" | "unreachable");
+                links.last().is_some_and(fails) || links.first().is_some_and(is_about_types)
+            }
         }
     }
 
@@ -219,6 +222,12 @@ impl Grammar for JavaScript {
             mark_expression(edits, body, mark);
         }
     }
+}
+
+/// `expectTypeOf` or `assertNever`, which the compiler checks whether it runs or not.
+fn is_about_types(link: &Link) -> bool {
+    let rest = link.name.strip_prefix("expect").or(link.name.strip_prefix("assert"));
+    rest.is_some_and(|rest| TYPE_WORDS.iter().any(|word| rest.ends_with(word)))
 }
 
 /// The function that a promise calls where it should not have: `.then(() => { throw … })`.
