@@ -128,7 +128,9 @@ impl<'t> Claim<'t> {
         let mut values = self.operands.clone();
         let statement = enclosing(node).find(|outer| outer.kind().ends_with("_statement"));
         let earlier = std::iter::successors(statement, Node::prev_named_sibling).skip(1).filter(|it| !it.is_extra());
-        for (name, value) in earlier.map_while(|statement| grammar.binding(statement)) {
+        // Setting a member may run code.
+        let binding = |statement| grammar.binding(statement).filter(|(name, _)| name.kind() == "identifier");
+        for (name, value) in earlier.map_while(binding) {
             let is_bound = |operand: &Node| syntax.text_of(*operand) == syntax.text_of(name);
             // A call that is yet to be compared may have read or changed the name.
             let is_plain = |other: &Node| is_bound(other) || !tokens(syntax, *other).contains(&syntax.text_of(name));
