@@ -101,7 +101,7 @@ impl<'t> Claim<'t> {
             Some(Flaw::Unreachable)
         } else if same && self.relation == Relation::Identical && !self.is_one_name(syntax) {
             Some(Flaw::SameUnlessObject(self.operands[0]))
-        } else if same && !(syntax.language == precedent_corpus::Language::Python && builds_object(syntax, values[0])) {
+        } else if same && !(syntax.language == precedent_corpus::Language::Python && is_object(syntax, values[0])) {
             Some(Flaw::Same)
         } else {
             self.flaw.or_else(|| enclosing(node).any(is_swallowed).then_some(Flaw::Swallowed))
@@ -153,12 +153,14 @@ fn follows_an_exit(statement: Node) -> bool {
         && earlier.any(|it| matches!(it.kind(), "return_statement" | "throw_statement" | "raise_statement"))
 }
 
-/// In Python, comparing two objects that were built alike tests their `__eq__` or `__hash__`.
-fn builds_object(syntax: &Syntax, value: Node) -> bool {
-    let tokens = tokens(syntax, value);
-    tokens.windows(2).any(|pair| {
-        pair[1] == "(" && (pair[0] == "hash" || pair[0].trim_start_matches('_').starts_with(char::is_uppercase))
-    })
+/// In Python, comparing an object with its like tests its `__eq__` or `__hash__`. Classes and singletons are known by
+/// their capital.
+fn is_object(syntax: &Syntax, value: Node) -> bool {
+    let is_capitalised = |name: &str| name.trim_start_matches('_').starts_with(char::is_uppercase);
+    match tokens(syntax, value)[..] {
+        [name] => is_capitalised(name) && name.contains(char::is_lowercase),
+        ref tokens => tokens.windows(2).any(|pair| pair[1] == "(" && (pair[0] == "hash" || is_capitalised(pair[0]))),
+    }
 }
 
 /// An expression's text, apart from its spacing and comments.
