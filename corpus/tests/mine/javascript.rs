@@ -183,14 +183,14 @@ fn a_file_shows_its_style() {
         uses_var: Some(false),
         imports_assertions: Some(true),
         assert_module: Some("node:assert".into()),
-        matchers: [("equal scalar".into(), 1)].into(),
+        matchers: [("equal".into(), 1)].into(),
         route: Some(Route::Direct),
         ..Style::default()
     };
     assert_eq!(mine(&[("tests/shop.test.js", text)])[0].style, style);
     let other = Style { quote: Some('\''), async_mark: Some("trio".into()), ..Style::default() };
     let most = Style::of_most([&style, &other, &style]);
-    assert_eq!(most, Style { async_mark: Some("trio".into()), matchers: [("equal scalar".into(), 2)].into(), ..style });
+    assert_eq!(most, Style { async_mark: Some("trio".into()), matchers: [("equal".into(), 2)].into(), ..style });
 }
 
 #[test]
