@@ -5,7 +5,7 @@
   if (realm.__precedent) return;
 
   // Under jest, each read of a global is slow.
-  const { Array, Map, Object, Reflect, Set } = realm;
+  const { Array, Date, Map, Object, Reflect, Set } = realm;
 
   const MAX_PAIRS = 64;
   const MAX_ATTEMPTS = 4096;
@@ -77,9 +77,16 @@
    * @param {unknown} left
    * @param {unknown} right
    */
+  function areDates(left, right) {
+    return left instanceof Date && right instanceof Date;
+  }
+
+  /**
+   * @param {unknown} left
+   * @param {unknown} right
+   */
   function log(left, right) {
-    const areDates = left instanceof Date && right instanceof Date;
-    if (!areDates && (!isLoggable(left) || !isLoggable(right))) return;
+    if (!areDates(left, right) && (!isLoggable(left) || !isLoggable(right))) return;
     // The second half is kept for new values, which a loop over known ones would crowd out.
     if (pairs.size < MAX_PAIRS / 2 || !logged.has(left) || !logged.has(right)) {
       pairs.set(`${typeof left} ${left}\0${typeof right} ${right}`, [left, right]);
@@ -291,7 +298,7 @@
     compare(left, right, operator, boundary) {
       if (logging && operator === "in") logSearch(right, left);
       else if (logging) log(left, right);
-      if (boundary && left === right && left !== void 0) at(boundary);
+      if (boundary && (areDates(left, right) ? +left === +right : left === right && left !== void 0)) at(boundary);
       return operate(left, right, operator);
     },
 

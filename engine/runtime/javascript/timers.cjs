@@ -10,6 +10,7 @@ const PATIENCE = 250;
 /** The naps, of a millisecond each, that a program gets for I/O. */
 const IO_NAPS = 50;
 const SOON = 60_000;
+const MAX_DELAY = 2 ** 31 - 1;
 const FREE_TURNS = 4;
 const MAX_SKIPS = 1000;
 const NOT_IO = new Set(['PROMISE', 'Microtask', 'TickObject', 'Immediate']);
@@ -74,6 +75,8 @@ class Timers {
       Reflect.apply(args[0], timer, args.slice(2));
     };
     const entry = { due: this.now + delay, hurry };
+    // It fires when `wait` says so, and not a turn sooner on a slow machine.
+    args[1] = Math.min(delay + SOON, MAX_DELAY);
     args[0] = new Proxy(callback, { apply: (_, self, given) => (fire(), Reflect.apply(callback, self, given)) });
     /** @type {any} */
     const timer = this.unseen(call);
@@ -107,9 +110,11 @@ class Timers {
         continue;
       }
       if (++naps > (isTimerNear ? 2 * PATIENCE : this.sawIo ? IO_NAPS : 0)) return;
-      const before = this.now;
       await new Promise((resolve) => this.unseen(() => setTimeout(resolve, 1)));
-      if (this.now > before) quietTurns = 0;
+      this.watch.skipped += 1;
+      if (!isTimerNear || next.due > ++this.now) continue;
+      this.unseen(() => setImmediate(next.hurry));
+      quietTurns = 0;
     } while (!isOver());
   }
 

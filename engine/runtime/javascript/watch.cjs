@@ -53,6 +53,8 @@ class Trace {
   /** @type {string | null} */
   stopped = null;
   clockReads = 0;
+  /** What each clock said when it was first read. @type {Map<string, number>} */
+  clocks = new Map();
   /** @type {Map<string, number>} */
   checks = new Map();
   /** What puts things back, oldest first. @type {(() => void)[]} */
@@ -80,7 +82,7 @@ class Watch {
     /** The milliseconds by which the clocks ran ahead, in place of waiting. */
     this.skipped = 0;
     this.watchEnv(global.process);
-    this.watchClock(global, settings.clockShift * 1000);
+    this.watchClock(global, settings.clockShift * 1000, settings.seeded ? 0 : 1);
     this.watchRandom(global, settings.seeded);
     this.watchFiles();
     if (!settings.seeded) this.disguiseMachine();
@@ -142,17 +144,28 @@ class Watch {
     });
   }
 
-  /** @param {any} global @param {number} shift In milliseconds. */
-  watchClock(global, shift) {
+  /**
+   * A program's clock does not follow the machine's speed, or two runs would differ. It stands still in one probe and
+   * hurries in another, so that nothing is asserted which depends on how long a call takes.
+   * @param {any} global @param {number} shift In milliseconds. @param {number} pace The milliseconds that a read takes.
+   */
+  watchClock(global, shift, pace) {
+    /** @param {string} clock @param {() => unknown} call */
+    const read = (clock, call) => {
+      this.readClock();
+      const time = this.trace?.clocks.get(clock) ?? Number(call());
+      this.trace?.clocks.set(clock, time);
+      return time + this.skipped;
+    };
     const RealDate = global.Date;
-    wrap(RealDate, 'now', (call) => (this.readClock(), call() + shift + this.skipped));
+    wrap(RealDate, 'now', (call) => ((this.skipped += this.trace ? pace : 0), read('wall', call) + shift));
     global.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
       construct: (_, args, subclass) =>
         Reflect.construct(RealDate, args.length > 0 ? args : [RealDate.now()], subclass),
       apply: () => new RealDate(RealDate.now()).toString(),
     });
     const touch = (/** @type {() => unknown} */ call) => (this.readClock(), call());
-    wrap(global.performance, 'now', (call) => Number(touch(call)) + this.skipped);
+    wrap(global.performance, 'now', (call) => read('monotonic', call));
     wrap(global.process.hrtime, 'bigint', touch);
     wrap(global.process, 'hrtime', touch);
     wrap(global.process, 'uptime', touch);

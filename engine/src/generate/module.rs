@@ -101,11 +101,8 @@ pub fn test_module(
     let width = |variant: u32| if variant == 1 && scene.is_python() { PROBES } else { 1 };
     let copies = |&variant: &u32| (0..width(variant)).map(|_| scene.runner.shadow(&[])).collect::<Result<Vec<_>>>();
     let untouched: Vec<_> = variants.iter().map(copies).try_collect()?;
-    let others: Vec<_> =
-        variants.iter().zip(&untouched).map(|(variant, shadow)| start(shadow, &elsewhere(*variant))).try_collect()?;
 
     let (subjects, types, suites) = (subjects(scene), Types::new(scene), by_nearness(scene));
-    let mut polisher = Polisher::start(scene, &types, progress)?;
     let descriptions = subjects.iter().map(|subject| subject.description.clone()).collect_vec();
     let patterns = match (target.pattern, kit.settings.patterns) {
         (Some(pattern), _) => vec![vec![pattern.clone()]; subjects.len()],
@@ -129,6 +126,10 @@ pub fn test_module(
     if !imported.sites.iter().any(|&site| scene.site(site).kind == SiteKind::Loaded) {
         return Err(Error::Module("the runner loads it from somewhere else, such as a build or an installed copy; point the package at its sources".into()));
     }
+    // These are not needed before the search ends, and start in the time that it leaves the processor idle.
+    let others: Vec<_> =
+        variants.iter().zip(&untouched).map(|(variant, shadow)| start(shadow, &elsewhere(*variant))).try_collect()?;
+    let mut polisher = Polisher::start(scene, &types, progress)?;
     let mut search = Search::new(scene, proposer, lab);
     search.run(&suites, &patterns)?;
     ended("search", search.lab.programs);

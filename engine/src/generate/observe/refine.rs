@@ -21,8 +21,8 @@ impl Arena<'_, '_> {
         self.consolidate()?;
         self.simplify(&self.select())?;
         self.consolidate()?;
-        // Those that stand in for a test which the project's tools refused.
         self.reconsider(polisher, &self.select())?;
+        // Those that stand in for a test which the project's tools refused.
         let mut late = self.select();
         late.retain(|choice| !self.trials[choice.trial].is_simplified);
         self.simplify(&late)?;

@@ -164,7 +164,7 @@ impl Proposer<'_> {
         let steps = &parent.steps;
         let mut open = slots::inputs(steps).into_iter().map(|slot| (self.types.want(steps, &slot), slot)).collect_vec();
         open.retain(|(want, slot)| {
-            let is_any = self.types.options(&want.ty).iter().any(|ty| *ty == Type::Unknown);
+            let is_any = self.types.options(&want.ty).contains(&Type::Unknown);
             slot.step + 1 == steps.len()
                 && slot.depth() == 0
                 && is_any

@@ -64,10 +64,9 @@ impl Proposer<'_> {
     fn replace_input(&mut self, draft: &mut Draft) -> Option<()> {
         let (slot, mut want) = self.pick(draft, |_| true)?;
         let old = slot.get(&draft.steps);
-        // With no type to go by, what stands there now is the best guide.
-        // TypeScript may have inferred a type parameter from it.
-        let may_change_kind =
-            !want.name.is_empty() && !(self.scene.is_typescript() && draft.steps.len() > 1 && old.is_literal());
+        // With no type to go by, what stands there now is the best guide. TypeScript may have inferred a type from it.
+        let may_be_inferred = self.scene.is_typescript() && draft.steps.len() > 1 && old.is_literal();
+        let may_change_kind = !want.name.is_empty() && !may_be_inferred;
         if want.ty == Type::Unknown && !(may_change_kind && self.chance(35)) {
             want.ty = match old.kind() {
                 ValueKind::Text => Type::Text,

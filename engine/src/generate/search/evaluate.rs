@@ -121,9 +121,14 @@ impl Search<'_> {
         // Another module's error is that module's business, and a helper's failed assertion nobody's.
         let is_foreign =
             |error: &Thrown| !raises_itself && (!is_direct || error.class.name.ends_with("AssertionError"));
+        // Only an async function is sure to reject, where another may throw before it has a promise to give.
+        let may_not_reject = !self.scene.is_python()
+            && draft.steps.last().is_some_and(|action| matches!(action.exprs()[0], Expr::Await(_)))
+            && !draft.subject.is_some_and(|subject| self.proposer.subjects[subject].function.is_async)
+            && program.steps.iter().all(|step| !step.contains("reject("));
         let is_scaffold = draft.steps.iter().any(is_scaffolding) || !self.scene.goals.allows(&draft.origin);
-        let crashed =
-            is_scaffold || error.is_some_and(|error| !error.deliberate && !error.injected || is_foreign(error));
+        let crashed = is_scaffold
+            || error.is_some_and(|error| !(error.deliberate || error.injected && !may_not_reject) || is_foreign(error));
         let left = steps_left(program, &seen).unwrap_or(0);
         if left >= draft.steps.len() || (error.is_none() && draft.typing == Typing::Wrong) {
             return Verdict::Useless("no input was found on which it works".into());
