@@ -82,6 +82,14 @@
   }
 
   /**
+   * @param {any} left
+   * @param {any} right
+   */
+  function isSameTime(left, right) {
+    return +left === +right;
+  }
+
+  /**
    * @param {unknown} left
    * @param {unknown} right
    */
@@ -298,7 +306,7 @@
     compare(left, right, operator, boundary) {
       if (logging && operator === "in") logSearch(right, left);
       else if (logging) log(left, right);
-      if (boundary && (areDates(left, right) ? +left === +right : left === right && left !== void 0)) at(boundary);
+      if (boundary && (areDates(left, right) ? isSameTime(left, right) : left === right && left !== void 0)) at(boundary);
       return operate(left, right, operator);
     },
 

@@ -44,7 +44,9 @@ impl<'a> Placement<'a> {
         suites: &[Suite],
     ) -> Utf8PathBuf {
         let is_test = |suite: &&Suite| self.workspace.file(&suite.path).is_some_and(|file| file.role == Role::Test);
-        let tests = suites.iter().filter(is_test).filter(|suite| suite.tests > 0).collect_vec();
+        // A `tests.py` lies among the sources, or is one, and shows no name that pytest would find.
+        let is_model = |suite: &&Suite| suite.tests > 0 && suite.path.file_name() != Some("tests.py");
+        let tests = suites.iter().filter(is_test).filter(is_model).collect_vec();
         let folder = folder(source, package, framework, &tests);
         let (prefix, suffix) = commonest(tests.iter().map(|suite| affixes(&suite.path)))
             .unwrap_or(if package.language == Language::Python { ("test_", "") } else { ("", ".test") });

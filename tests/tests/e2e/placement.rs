@@ -83,3 +83,10 @@ fn two_modules_of_one_name(stack: Stack) {
     generation.assert_catches(&project, &orders, &[CLAMP_FAULT]);
     generation.assert_catches(&project, &stock, &[("return 70", "return 71")]);
 }
+
+#[test]
+fn a_module_named_tests_is_no_model() {
+    let (project, source) = Stack::Pytest.project_with_clamp();
+    project.write("src/app/tests.py", "def test_odd(value):\n    assert value >= 0\n    return value % 2 == 1\n");
+    assert_eq!(generate(&project, &[&source], 0).file_for(&source), "tests/test_limits.py");
+}

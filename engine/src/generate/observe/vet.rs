@@ -20,7 +20,7 @@ const ESCAPE_COST: u32 = 600;
 
 #[derive(Default)]
 pub(super) struct Vetting {
-    /// For each shrunk trial, the one whose place it took.
+    /// For each simplified trial, the one whose place it took.
     pub larger: HashMap<usize, usize>,
     screened: HashSet<usize>,
     escaped: HashSet<usize>,

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use precedent_corpus::case::{Arg, Expr, Item, Piece, Provider, Step, ValueKind};
+use precedent_corpus::mine::words;
 use precedent_corpus::source::{Param, Type};
 use precedent_corpus::workspace::Framework;
 
@@ -107,9 +108,9 @@ pub fn give_result(scene: &Scene, double: &Expr, result: Expr) -> Option<Expr> {
 impl Proposer<'_> {
     /// The module's own function for a parameter: `isFrozenDefault` for `isFrozen`.
     fn namesake_function(&self, name: &str) -> Option<Expr> {
-        let wanted = precedent_corpus::mine::words(name);
+        let wanted = words(name);
         self.subjects.iter().find_map(|subject| {
-            let mut own = precedent_corpus::mine::words(&subject.function.name);
+            let mut own = words(&subject.function.name);
             own.retain(|word| word != "default");
             let Access::Call(callee) = &subject.access else { return None };
             (own == wanted).then(|| callee.clone())
@@ -157,7 +158,7 @@ pub fn is_mocking(expr: &Expr) -> bool {
 
 /// What a function of this name gives: `store` for `createStore` or `storeFactory`.
 pub fn product(name: &str) -> String {
-    let mut parts = precedent_corpus::mine::words(name);
+    let mut parts = words(name);
     parts.retain(|word| !super::plausible::has("create make get build new factory open load fetch parse to", word));
     match parts.as_slice() {
         [] => "value".into(),

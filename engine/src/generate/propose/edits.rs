@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use precedent_corpus::case::{Expr, Piece, Step};
+use precedent_corpus::case::{Arg, Expr, Step};
 use precedent_corpus::source::Passing;
 
 use super::slots::{self, Slot};
+use super::statements::{drop_statement, needless_statements};
 use super::{Proposer, is_spy};
 use crate::generate::draft::Draft;
 use crate::generate::search::fingerprint;
@@ -96,65 +97,9 @@ fn drop_part(whole: &mut Expr, at: usize) {
         Expr::Seq(_, items) => drop(items.remove(at)),
         Expr::Map(entries) => drop(entries.remove(at)),
         Expr::Call(_, args) | Expr::New(_, args) => drop(args.remove(at)),
-        Expr::Code { pieces, .. } => {
-            let mut parts = statements(pieces);
-            // The head, the closing brace and one statement stay.
-            if parts.len() > 3 {
-                parts.remove(at);
-                *pieces = joined(parts.concat());
-            }
-        }
+        Expr::Code { pieces, .. } => drop_statement(pieces, at),
         _ => {}
     }
-}
-
-/// A JavaScript function's head, each statement of its block with the line break before it, and its last line.
-fn statements(pieces: &[Piece]) -> Vec<Vec<Piece>> {
-    let (mut parts, mut depth) = (vec![Vec::new()], 0);
-    for piece in pieces {
-        let Piece::Text(text) = piece else {
-            parts.last_mut().into_iter().for_each(|part| part.push(piece.clone()));
-            continue;
-        };
-        for (at, line) in text.split('\n').enumerate() {
-            if at > 0 && depth == 1 && !line.trim_start().starts_with(['.', '?', ':', '&', '|', '+']) {
-                parts.push(Vec::new());
-            }
-            let text = Piece::Text(if at > 0 { format!("\n{line}") } else { line.into() });
-            parts.last_mut().into_iter().for_each(|part| part.push(text.clone()));
-            depth += line.matches(['(', '[', '{']).count() as i32 - line.matches([')', ']', '}']).count() as i32;
-        }
-    }
-    parts
-}
-
-fn joined(pieces: Vec<Piece>) -> Vec<Piece> {
-    let join = |left, right| match (left, right) {
-        (Piece::Text(left), Piece::Text(right)) => Ok(Piece::Text(left + &right)),
-        pair => Err(pair),
-    };
-    pieces.into_iter().filter(|piece| *piece != Piece::Text(String::new())).coalesce(join).collect()
-}
-
-/// The statements that declare nothing which the others use.
-fn needless_statements(pieces: &[Piece]) -> Vec<usize> {
-    let texts = statements(pieces).into_iter().map(|pieces| Expr::Code { pieces, atomic: false });
-    let printer = precedent_corpus::case::print::Printer::plain(precedent_corpus::Language::JavaScript);
-    let texts = texts.map(|code| printer.expr(&code)).collect_vec();
-    let words = |text: &'_ str| {
-        text.split(|c: char| !c.is_alphanumeric() && c != '_')
-            .filter(|word| !word.is_empty())
-            .map(String::from)
-            .collect_vec()
-    };
-    let is_needless = |&at: &usize| match words(texts[at].split('=').next().unwrap_or_default()).as_slice() {
-        [first, ..] if first == "return" => false,
-        [first, names @ ..] if ["const", "let", "var", "function", "class"].contains(&first.as_str()) => {
-            texts[at + 1..].iter().flat_map(|text| words(text)).all(|word| !names.contains(&word))
-        }
-        _ => true,
-    };
-    (1..texts.len().saturating_sub(1)).filter(is_needless).collect()
 }
 
 impl Proposer<'_> {
@@ -216,7 +161,7 @@ impl Proposer<'_> {
         edits
     }
 
-    fn optional_arguments(&self, callee: &Expr, args: &[precedent_corpus::case::Arg], steps: &[Step]) -> Vec<usize> {
+    fn optional_arguments(&self, callee: &Expr, args: &[Arg], steps: &[Step]) -> Vec<usize> {
         let params = self.types.signature(callee, steps).map(|signature| signature.params);
         let is_optional = |at: &usize| match (&args[*at].keyword, &params) {
             (Some(name), _) => params.iter().flatten().all(|param| param.name != *name || param.optional),
@@ -228,19 +173,5 @@ impl Proposer<'_> {
             (None, None) => callee.as_var().is_some() && *at > 0,
         };
         (0..args.len()).filter(is_optional).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn drops_whole_statements_but_none_that_is_needed() {
-        let text = "() => {\n  const a = 1\n  const b = [\n    a,\n  ]\n  run()\n    .then(go)\n  return a\n}";
-        let mut function = Expr::Code { pieces: vec![Piece::Text(text.into())], atomic: false };
-        assert_eq!(needless_statements(&[Piece::Text(text.into())]), [2, 3]);
-        [3, 2].into_iter().for_each(|at| drop_part(&mut function, at));
-        assert_eq!(function.opening_text(), "() => {\n  const a = 1\n  return a\n}");
     }
 }

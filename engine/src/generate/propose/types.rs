@@ -6,20 +6,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use precedent_corpus::case::{Expr, Item, Provider, SeqKind, Step, Symbol};
-use precedent_corpus::mine::words;
-use precedent_corpus::source::{Class, Definition, Field, Function, FunctionKind, Param, Passing, Type, Variable};
+use precedent_corpus::case::{Expr, Item, Provider, Step, Symbol};
+use precedent_corpus::source::{Class, Definition, Field, Function, FunctionKind, Param, Passing, Type};
 
-use super::plausible::has;
+use super::sentinels::sentinels;
 use crate::generate::draft::value_of;
 use crate::generate::scene::Scene;
 
 /// Modules around the target whose classes are known by name.
 const NEARBY_MODULES: usize = 40;
-const MAX_DEPTH: usize = 12;
-const MAX_SENTINELS: usize = 3;
-/// A sentinel's name is in capitals, or has one of these words.
-const SENTINEL_WORDS: &str = "token sentinel symbol marker missing unset empty skip";
+pub(super) const MAX_DEPTH: usize = 12;
 
 /// What a place in a draft asks for.
 #[derive(Debug, Clone, Default)]
@@ -75,10 +71,9 @@ impl Signature {
 }
 
 pub struct Types<'a> {
-    scene: &'a Scene<'a>,
+    pub(super) scene: &'a Scene<'a>,
     /// The module's own first.
     pub classes: IndexMap<String, (Definition, Arc<Class>)>,
-    /// The variables without a plain value that the module exports or imports, such as `const SKIP = Symbol()`.
     pub sentinels: Vec<Expr>,
     symbols: RefCell<HashMap<Arc<Symbol>, Rc<Type>>>,
 }
@@ -217,118 +212,6 @@ impl<'a> Types<'a> {
         let function = module.functions.iter().find(|function| function.name == definition.name).map(function_type);
         function.or_else(|| Some(module.variables.iter().find(|variable| variable.name == definition.name)?.ty.clone()))
     }
-
-    /// Whether `value` may stand for `ty`. Code whose type cannot be seen may stand for any object.
-    pub fn fits(&self, value: &Expr, ty: &Type) -> bool {
-        self.fits_within(value, ty, 0)
-    }
-
-    /// Whether the declared type of an object forbids leaving this key out.
-    pub fn requires(&self, want: &Want, key: &Expr) -> bool {
-        let is_it = |field: &Field| !field.optional && key.as_text() == Some(&field.name);
-        want.is_declared && self.options(&want.ty).iter().flat_map(fields).any(is_it)
-    }
-
-    pub fn has_fixed_length(&self, want: &Want) -> bool {
-        want.is_declared && self.options(&want.ty).iter().any(|ty| matches!(ty, Type::Tuple(_)))
-    }
-
-    fn fits_within(&self, value: &Expr, ty: &Type, depth: usize) -> bool {
-        let fits = |value: &Expr, ty: &Type| self.fits_within(value, ty, depth + 1);
-        let value = value.untyped();
-        depth > MAX_DEPTH
-            || self.options(ty).iter().any(|ty| match (value, ty) {
-                (_, Type::Unknown) => true,
-                (_, Type::Literal(literal)) => value == literal,
-                (Expr::Null, Type::Null)
-                | (Expr::Undefined, Type::Undefined)
-                | (Expr::Bool(_), Type::Bool)
-                | (Expr::Int(_), Type::Int | Type::Number)
-                | (Expr::Float(_), Type::Number)
-                | (Expr::BigInt(_), Type::BigInt | Type::Int)
-                | (Expr::Text(_), Type::Text)
-                | (Expr::Bytes(_), Type::Bytes) => true,
-                (Expr::Seq(SeqKind::List | SeqKind::Tuple, items), Type::List(item))
-                | (Expr::Seq(SeqKind::Set, items), Type::Set(item)) => items.iter().all(|value| fits(value, item)),
-                (Expr::Seq(_, items), Type::Tuple(types)) => {
-                    items.len() == types.len() && items.iter().zip(types).all(|(value, ty)| fits(value, ty))
-                }
-                (Expr::Map(entries), Type::Dict(_, item)) => entries.iter().all(|(_, value)| fits(value, item)),
-                (Expr::Map(_), Type::Shape(_)) if self.scene.is_python() => false,
-                (Expr::Map(entries), Type::Record(fields) | Type::Shape(fields)) => {
-                    let given = |field: &Field| {
-                        entries.iter().find(|(key, _)| matches!(key, Expr::Text(key) if *key == field.name))
-                    };
-                    let known = fields.iter().filter_map(given).count();
-                    // TypeScript refuses a key that the type lacks; inferred types lack many.
-                    let is_close = if self.scene.is_typescript() {
-                        known == entries.len()
-                    } else {
-                        known > 0 || entries.is_empty()
-                    };
-                    is_close
-                        && fields.iter().all(|field| {
-                            given(field).map_or(field.optional || !self.scene.is_typescript(), |(_, value)| {
-                                fits(value, &field.ty)
-                            })
-                        })
-                }
-                (_, Type::Function { .. }) => value.is_function(),
-                (Expr::New(class, _), _) if matches!(&**class, Expr::Symbol(symbol) if symbol.provider == Provider::Global) => {
-                    matches!(ty, Type::External(_) | Type::Map(..) | Type::Set(_))
-                }
-                (
-                    Expr::Call(..)
-                    | Expr::New(..)
-                    | Expr::Var(_)
-                    | Expr::Symbol(_)
-                    | Expr::Member(..)
-                    | Expr::Index(..),
-                    _,
-                ) => match (self.of_expr(value, &[]), ty) {
-                    (Type::Instance(class), Type::Instance(wanted)) => self.is_a(&class.name, &wanted.name),
-                    // Any object would pass for one whose members are all optional.
-                    (Type::Instance(_) | Type::Unknown, Type::Shape(fields)) if !fields.is_empty() && fields.iter().all(|field| field.optional) => false,
-                    (own @ Type::Instance(_), Type::Shape(fields)) if self.scene.is_typescript() => {
-                        fields.iter().all(|field| field.optional || self.member(&own, &field.name).is_some())
-                    }
-                    (Type::Instance(_) | Type::Unknown, Type::Shape(_)) => true,
-                    (Type::Unknown, _) => {
-                        matches!(ty, Type::Instance(_) | Type::External(_) | Type::Record(_) | Type::Enum { .. })
-                    }
-                    (own, _) => own == *ty,
-                },
-                _ => false,
-            })
-    }
-}
-
-fn sentinels(scene: &Scene) -> Vec<Expr> {
-    let module = &scene.module;
-    let own = module.variables.iter().map(|it| Definition {
-        file: module.path.clone(),
-        name: it.name.clone(),
-        export: it.export.clone(),
-    });
-    let imported = module.imports.iter().filter(|import| !import.types_only);
-    let imported = imported.filter_map(|import| scene.sources.definition(import.module.file.as_ref()?, &import.item));
-    let is_opaque = |definition: &Definition| {
-        let is_it = |variable: &Variable| {
-            variable.name == definition.name
-                && matches!(variable.ty, Type::Unknown | Type::External(_) | Type::Named { .. })
-        };
-        let is_read = scene.functions().any(|(_, function)| function.reads.contains(&definition.name));
-        let is_named_so = !definition.name.contains(char::is_lowercase)
-            || words(&definition.name).iter().any(|word| has(SENTINEL_WORDS, word));
-        is_named_so
-            && (is_read || definition.file != module.path)
-            && scene.sources.module(&definition.file).is_ok_and(|home| home.variables.iter().any(is_it))
-    };
-    own.chain(imported)
-        .filter(is_opaque)
-        .filter_map(|definition| scene.symbol(&definition))
-        .take(MAX_SENTINELS)
-        .collect()
 }
 
 fn function_type(function: &Function) -> Type {

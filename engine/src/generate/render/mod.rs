@@ -7,6 +7,7 @@ mod hooks;
 mod imports;
 mod javascript;
 mod jsx;
+mod names;
 mod python;
 mod shared;
 mod table;

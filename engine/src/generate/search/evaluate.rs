@@ -249,12 +249,15 @@ fn gist(value: &Value) -> (Discriminant<Value>, bool) {
     (discriminant(value), is_nothing)
 }
 
-/// A part of one of the team's tests that catches, branches, skips or asserts. It may lead to new code, but is no part of a new test.
+/// A part of one of the team's tests that catches, branches, skips, asserts or pries into the interpreter. It may lead to new
+/// code, but is no part of a new test.
 fn is_scaffolding(step: &Step) -> bool {
     let judges = |expr: &Expr| match expr {
         Expr::Member(object, name) if object.last_name() == Some("pytest") => {
             plausible::has("skip xfail fail importorskip raises warns", name)
         }
+        // `sys._current_frames()` tells of the process that happens to run the test.
+        Expr::Member(object, name) if object.last_name() == Some("sys") => name.starts_with('_'),
         Expr::Symbol(symbol) => ["expect", "assert"].contains(&symbol.name.as_str()),
         _ => false,
     };

@@ -52,8 +52,10 @@ pub fn circumstances(scene: &Scene, types: &Types, trial: &Trial, test: &Test) -
     let steps = &trial.draft.steps;
     let mut found = history(scene, steps);
     if let (None, Expr::Call(callee, _)) = (trial.draft.subject, steps[steps.len() - 1].exprs()[0].unawaited()) {
-        let through =
-            callee.last_name().filter(|name| *name != test.choice.group.name).map(|name| format!("through {name}"));
+        let through = callee
+            .last_name()
+            .filter(|name| *name != test.choice.group.name && !name.starts_with("result"))
+            .map(|name| format!("through {name}"));
         found.splice(
             0..0,
             through.map(|phrase| Circumstance { phrase, about: "caller".into(), weight: Weight::Striking }),
@@ -219,6 +221,8 @@ fn history(scene: &Scene, steps: &[Step]) -> Vec<Circumstance> {
 fn conditions(scene: &Scene, trial: &Trial, test: &Test, inputs: &[String]) -> Vec<Circumstance> {
     let home = scene.function_at(test.choice.group.line).map(|(_, function)| function);
     let params = home.iter().flat_map(|function| &function.params).map(|param| noun(&param.name)).collect_vec();
+    let all_params =
+        scene.functions().flat_map(|(_, function)| &function.params).map(|param| noun(&param.name)).collect_vec();
     let is_boundary = |site: SiteId| matches!(scene.site(site).kind, SiteKind::Boundary { .. });
     let when = |site: SiteId| match &scene.site(site).kind {
         SiteKind::Branch { when, .. } | SiteKind::Boundary { when } => {
@@ -251,6 +255,10 @@ fn conditions(scene: &Scene, trial: &Trial, test: &Test, inputs: &[String]) -> V
                     .is_some_and(|rest| inputs.iter().any(|part| rest.trim_start() == part))
         };
         let is_on_input = inputs.iter().chain(params.iter().filter(|_| is_home)).any(is_known);
+        // Another function's parameter of that name holds another value.
+        if !is_home && all_params.iter().any(|name| name == about) {
+            return None;
+        }
         let is_denial = [" not ", " no ", "falsy", " or "].iter().any(|word| when.contains(word));
         let is_presence = ["truthy", "not None", "not missing", "not undefined", "is an object"]
             .iter()
