@@ -50,6 +50,7 @@ class Probe:
         self.items: dict[tuple[str, ...], Any] = {}
         self.body: Callable[[Json], None] = lambda _: None
         self.failure: str | None = None
+        self.has_run = False
         self.loaded: set[tuple[str, str | None]] = set()
         self.temporary = folder
         self.shared: set[Path] = set()
@@ -104,10 +105,11 @@ class Probe:
 
     def in_test(self, fixtures: tuple[str, ...], body: Callable[[Json], None]) -> str | None:
         """Runs `body` as a test beside the harness's own, and tells why its set-up or teardown failed."""
-        self.body, self.failure = body, None
+        self.body, self.has_run = body, False
         if fixtures not in self.items:
 
             def test(**given: object) -> None:
+                self.has_run = True
                 self.body(given)
 
             parameters = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in fixtures]
@@ -116,8 +118,13 @@ class Probe:
             setattr(module.obj, name, test)
             self.items[fixtures] = module.ihook.pytest_pycollect_makeitem(collector=module, name=name, obj=test)[0]
         item = self.items[fixtures]
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=self.anchor)
-        item._report_sections.clear()
+        # pytest blames a set-up for the warnings of an earlier program's garbage, which says nothing of the next try.
+        for _ in range(2):
+            self.failure = None
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=self.anchor)
+            item._report_sections.clear()
+            if self.has_run:
+                break
         return self.failure
 
     def fork(self, batch: Json) -> None:

@@ -87,3 +87,16 @@ fn nothing_is_asserted_of_the_machine(stack: Stack) {
     let kernel = fs_err::read_to_string("/proc/sys/kernel/osrelease").unwrap();
     assert!(!generation.code_for(&source).contains(kernel.trim()), "{}", generation.output);
 }
+
+/// The warning comes when the collector runs, which the project's own hook makes it do after each test.
+#[test]
+fn a_warning_from_one_programs_garbage_does_not_stop_the_next() {
+    let conftest = "import gc\n\n\ndef pytest_runtest_logfinish():\n    gc.collect()\n";
+    let module = "async def _idle():\n    pass\n\n\ndef start(count: int) -> int:\n    if count < 0:\n        \
+                  cycle = [_idle()]\n        cycle.append(cycle)\n        return cycle + 1\n    \
+                  return min(count, 10)\n";
+    let files =
+        [("pytest.ini", "[pytest]\nfilterwarnings = error\n"), ("conftest.py", conftest), ("src/app/jobs.py", module)];
+    let project = Stack::Pytest.project().with_files(&files);
+    generate(&project, &["src/app/jobs.py"], 0).assert_catches(&project, "src/app/jobs.py", &[("min(", "max(")]);
+}
