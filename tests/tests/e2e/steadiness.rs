@@ -95,8 +95,11 @@ fn a_warning_from_one_programs_garbage_does_not_stop_the_next() {
     let module = "async def _idle():\n    pass\n\n\ndef start(count: int) -> int:\n    if count < 0:\n        \
                   cycle = [_idle()]\n        cycle.append(cycle)\n        return cycle + 1\n    \
                   return min(count, 10)\n";
-    let files =
-        [("pytest.ini", "[pytest]\nfilterwarnings = error\n"), ("conftest.py", conftest), ("src/app/jobs.py", module)];
+    let files = [
+        ("pytest.ini", "[pytest]\npythonpath = src\nfilterwarnings = error\n"),
+        ("conftest.py", conftest),
+        ("src/app/jobs.py", module),
+    ];
     let project = Stack::Pytest.project().with_files(&files);
     generate(&project, &["src/app/jobs.py"], 0).assert_catches(&project, "src/app/jobs.py", &[("min(", "max(")]);
 }
