@@ -35,6 +35,8 @@ pub enum Command {
     },
     /// Write tests for source files, learning first if need be
     GenerateTests(GenerateFlags),
+    /// Draw test data from a schema or a type
+    GenerateData(crate::data::DataFlags),
     /// Put test files through the gate, whoever wrote them, and measure what they catch
     Check {
         /// Test files or folders
@@ -176,7 +178,7 @@ fn line_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 }
 
 /// Parses one of these names into its value, and lists them in the help.
-fn one_of<T, const N: usize>(choices: [(&'static str, T); N]) -> impl TypedValueParser<Value = T>
+pub fn one_of<T, const N: usize>(choices: [(&'static str, T); N]) -> impl TypedValueParser<Value = T>
 where
     T: Copy + Send + Sync + 'static,
 {

@@ -1,6 +1,7 @@
 //! The `precedent` command: reads the arguments, calls the engine, and prints what it reports.
 
 mod args;
+mod data;
 mod exit;
 mod process;
 mod reporter;
@@ -47,6 +48,7 @@ fn run(arguments: Arguments) -> Result<Exit> {
             output.show(&report, summary::generated)?;
             Ok(if report.succeeded() { Exit::Done } else { Exit::Failed })
         }
+        Command::GenerateData(flags) => flags.run(cwd, &output),
         Command::Check { paths, no_mutants, no_sandbox } => {
             let report = engine::check_tests(&CheckOptions { cwd, paths, no_mutants, no_sandbox }, &reporter)?;
             output.show(&report, summary::checked)?;

@@ -1,6 +1,7 @@
 //! Precedent's engine: learns from a workspace's tests, and writes the ones that are missing.
 
 mod check;
+mod data;
 mod error;
 mod generate;
 pub mod instrument;
@@ -15,6 +16,7 @@ pub mod sandbox;
 mod settings;
 
 pub use check::{CheckOptions, CheckReport, CheckedFile, ModuleScore, Problem, ProblemKind, check_tests};
+pub use data::{DataFormat, DataMode, DataOptions, DataReport, DataSettings, EntityReport, generate_data};
 pub use error::{Error, Result};
 pub use generate::{Aim, Existing, generate_tests};
 pub use learn::{LearnOptions, LearnReport, PatternSummary, Unmined, learn_patterns};

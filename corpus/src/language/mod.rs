@@ -7,6 +7,9 @@ pub(crate) mod python;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
+use crate::case::Expr;
+use crate::syntax::Syntax;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
@@ -22,6 +25,14 @@ impl Language {
             "py" => Some(Self::Python),
             _ => None,
         }
+    }
+}
+
+/// The value of a node that is a plain number, string, boolean or nothing.
+pub fn literal(syntax: &Syntax, node: tree_sitter::Node) -> Option<Expr> {
+    match syntax.language {
+        Language::JavaScript => javascript::literal::literal(syntax, node),
+        Language::Python => python::literal::literal(syntax, node),
     }
 }
 

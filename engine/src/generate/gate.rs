@@ -90,12 +90,7 @@ fn is_at(reported: &[String], path: &[String]) -> bool {
 /// The file appears whole or not at all, and never replaces another.
 pub fn write_new(path: &Utf8Path, text: &str) -> Result<()> {
     let write = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        fs_err::create_dir_all(folder)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.prefix(".precedent-").tempfile_in(folder)?;
+        let mut file = temporary_beside(path)?;
         file.write_all(text.as_bytes())?;
         file.persist_noclobber(path)?;
         Ok(())
@@ -104,4 +99,14 @@ pub fn write_new(path: &Utf8Path, text: &str) -> Result<()> {
     write().map_err(|error| {
         Error::Module(format!("cannot write {path}: {error}; `--dry-run` shows the tests without writing them"))
     })
+}
+
+/// A file that can be renamed to `path`, with the permissions of a new one.
+pub fn temporary_beside(path: &Utf8Path) -> std::io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    fs_err::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.prefix(".precedent-").tempfile_in(folder)
 }

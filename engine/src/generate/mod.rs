@@ -25,6 +25,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use aim::Aim;
 use camino::Utf8Path;
+pub use gate::temporary_beside;
 use itertools::Itertools;
 pub use living::Existing;
 use living::OwnFile;
