@@ -76,7 +76,8 @@ impl Dataset {
             Ok::<_, Error>(Table { id, name: entity.name.clone(), schema: Schema::read(entity)?, keys })
         };
         let mut waiting: Vec<Table> = entities.iter().enumerate().map(table).try_collect()?;
-        let is_field = |name: &&String| waiting.iter().any(|it| it.schema.all_fields().any(|(known, _)| **known == ***name));
+        let is_field =
+            |name: &&String| waiting.iter().any(|it| it.schema.all_fields().any(|(known, _)| **known == ***name));
         if let Some(name) = settings.unique.iter().find(|name| !is_field(name)) {
             return Err(Error::Input(format!("no field is named {name}; give `--unique` a name from the schema")));
         }
@@ -115,11 +116,13 @@ impl Dataset {
         let records = count.unwrap_or(if variants.is_empty() { DEFAULT_COUNT } else { variants.len() as u64 });
         let mut turns = variants.iter().cycle();
         for _ in 0..records {
-            let mut drawn = turns.by_ref().take(variants.len()).find_map(|it| Some((vary(&mut drawer, it, mode)?, Some(it))));
+            let mut drawn =
+                turns.by_ref().take(variants.len()).find_map(|it| Some((vary(&mut drawer, it, mode)?, Some(it))));
             if drawn.is_none() && mode != Mode::Invalid {
                 drawn = Some((drawer.record(root).map_err(|miss| explain(&drawer, miss))?, None));
             }
-            let (record, variant) = drawn.ok_or_else(|| Error::Input(format!("{name} has no more invalid records; lower `--count`")))?;
+            let (record, variant) =
+                drawn.ok_or_else(|| Error::Input(format!("{name} has no more invalid records; lower `--count`")))?;
             drawer.keys.commit();
             let own = drawer.keys.samples.iter_mut().filter(|sample| sample.table == id);
             own.for_each(|sample| sample.note(&record, &mut rng));
@@ -129,7 +132,8 @@ impl Dataset {
         for fault in &drawer.left_out {
             warnings.push(format!("an optional field is left out, as {}", explain(&drawer, (*fault).into())));
         }
-        warnings.extend(drawer.keys.repeating().map(|field| format!("{name}.{field} has too few values, so they repeat")));
+        warnings
+            .extend(drawer.keys.repeating().map(|field| format!("{name}.{field} has too few values, so they repeat")));
         self.samples = std::mem::take(&mut drawer.keys.samples);
         Ok(Some(TableReport { name, records, warnings }))
     }
@@ -141,7 +145,12 @@ fn vary(drawer: &mut Drawer, variant: &Variant, mode: Mode) -> Option<Value> {
     (drawer.schema.check(drawer.schema.root, &record).is_err() == (mode == Mode::Invalid)).then_some(record)
 }
 
-fn servable_variants(drawer: &mut Drawer, mode: Mode, needs_object: bool, warnings: &mut Vec<String>) -> Result<Vec<Variant>> {
+fn servable_variants(
+    drawer: &mut Drawer,
+    mode: Mode,
+    needs_object: bool,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Variant>> {
     if mode == Mode::Valid {
         return Ok(Vec::new());
     }
@@ -180,7 +189,8 @@ fn explain(drawer: &Drawer, Miss { fault, cause }: Miss) -> Error {
 
 /// Finds the fields that refer to an entity: by `x-references`, or by a name such as `userId`, `tag_ids` or `parentId`.
 fn link(tables: &mut [Table]) -> Result<Vec<Sample>> {
-    let entities = tables.iter().map(|it| (it.name.to_snake_case(), it.schema.field_names(&[it.schema.root]))).collect_vec();
+    let entities =
+        tables.iter().map(|it| (it.name.to_snake_case(), it.schema.field_names(&[it.schema.root]))).collect_vec();
     let find = |entity: &str, field: &str| {
         let is_named = |name: &str| name == entity || name.strip_suffix('s') == Some(entity);
         entities.iter().position(|(name, fields)| is_named(name) && fields.iter().any(|known| **known == *field))
@@ -191,7 +201,8 @@ fn link(tables: &mut [Table]) -> Result<Vec<Sample>> {
             let (table, field) = match &node.references {
                 Some(target) => {
                     let (entity, field) = target.split_once('.').unwrap_or((target, "id"));
-                    let trouble = format!("needs the field {field} of {entity}; add that entity with another `--schema`");
+                    let trouble =
+                        format!("needs the field {field} of {entity}; add that entity with another `--schema`");
                     let table = find(&entity.to_snake_case(), field);
                     (table.ok_or_else(|| Error::at("x-references", &node.place, trouble))?, field)
                 }

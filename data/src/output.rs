@@ -18,7 +18,9 @@ pub enum Format {
     Json,
     Jsonl,
     /// A spreadsheet would run text such as `=1+1`. Unless `is_verbatim`, that gets an apostrophe before it.
-    Csv { is_verbatim: bool },
+    Csv {
+        is_verbatim: bool,
+    },
     Sql,
 }
 
@@ -89,7 +91,8 @@ impl<W: Write> Writer<W> {
             Format::Json => self.put("["),
             Format::Csv { .. } => {
                 let labels = if heading.is_labelled { &["_rule", "_path"][..] } else { &[] };
-                let fields = heading.fields.iter().map(|name| &**name).chain(heading.fields.is_empty().then_some(WHOLE));
+                let fields =
+                    heading.fields.iter().map(|name| &**name).chain(heading.fields.is_empty().then_some(WHOLE));
                 let names = fields.chain(labels.iter().copied()).map(|name| Value::Text(name.into())).collect_vec();
                 self.csv_row(names.iter().map(Some));
             }
@@ -220,7 +223,10 @@ impl<W: Write> Writer<W> {
         }
         self.put(if cells.is_empty() { " DEFAULT VALUES;\n" } else { ");\n" });
         if self.line.contains(&0) {
-            return Err(Error::Input(format!("{} holds U+0000, which SQL cannot; use another `--format`", self.heading.name)));
+            return Err(Error::Input(format!(
+                "{} holds U+0000, which SQL cannot; use another `--format`",
+                self.heading.name
+            )));
         }
         Ok(())
     }

@@ -36,7 +36,8 @@ impl Drawer {
         }
         let fixed = lists.iter().map(|(prefix, _)| prefix.len()).max().unwrap_or_default();
         let item = |position: usize| {
-            let nodes: Vec<_> = lists.iter().filter_map(|(prefix, rest)| prefix.get(position).copied().or(*rest)).collect();
+            let nodes: Vec<_> =
+                lists.iter().filter_map(|(prefix, rest)| prefix.get(position).copied().or(*rest)).collect();
             self.plan(if nodes.is_empty() && contained.is_empty() { unevaluated.clone() } else { nodes })
         };
         let items = (0..=fixed).map(item).collect();
@@ -67,7 +68,9 @@ impl Drawer {
             let inner = Slot { depth: slot.depth + 1, serial: None, attempt: 0, traits: self.traits(), ..slot };
             // A list that must not be unique gets there by repeating an item.
             let drawn = match items.last().filter(|_| plan.needs_check && slot.attempt % 16 == 15 && !list.is_unique) {
-                Some(last) if self.schema.check_all(&self.plans[item].demand.nodes, last).is_ok() => Ok(Value::clone(last)),
+                Some(last) if self.schema.check_all(&self.plans[item].demand.nodes, last).is_ok() => {
+                    Ok(Value::clone(last))
+                }
                 _ if list.is_unique => self.distinct_item(plan, item, inner, &mut seen),
                 _ => self.draw(item, inner),
             };
@@ -82,7 +85,8 @@ impl Drawer {
 
     fn distinct_item(&mut self, list: &Plan, item: PlanId, slot: Slot, seen: &mut HashSet<u64>) -> Drawn {
         for attempt in 0..ATTEMPTS + seen.len() as u32 {
-            let serial = (attempt >= PLAUSIBLE_ATTEMPTS).then(|| seen.len() as u64 + u64::from(attempt - PLAUSIBLE_ATTEMPTS));
+            let serial =
+                (attempt >= PLAUSIBLE_ATTEMPTS).then(|| seen.len() as u64 + u64::from(attempt - PLAUSIBLE_ATTEMPTS));
             let value = self.draw(item, Slot { serial, attempt: attempt / 2, ..slot })?;
             if seen.insert(value.fingerprint()) {
                 return Ok(value);

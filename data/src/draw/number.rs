@@ -76,7 +76,8 @@ impl Drawer {
         };
         let (first, last) = grid.span(limits);
         let exact = |side: Option<Side>| {
-            let mut closed = limits.iter().filter(|limit| !limit.is_exclusive && side.is_none_or(|side| side == limit.side));
+            let mut closed =
+                limits.iter().filter(|limit| !limit.is_exclusive && side.is_none_or(|side| side == limit.side));
             closed.find(|own| limits.iter().all(|limit| limit.admits(own.value))).map(|limit| limit.value)
         };
         if first > last {

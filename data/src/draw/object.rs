@@ -66,7 +66,8 @@ impl Drawer {
         let members = named.into_iter().map(member).collect_vec();
         let is_map = members.is_empty() && (has_others || !patterns.is_empty() || !names.is_empty());
         let name_plan = |pattern: Option<Rule>| {
-            let text = self.schema.derive(plan.fault("").node, pattern.into_iter().chain([Rule::Type(kind::TEXT)]).collect());
+            let text =
+                self.schema.derive(plan.fault("").node, pattern.into_iter().chain([Rule::Type(kind::TEXT)]).collect());
             self.plan([&names[..], &[text]].concat())
         };
         let names = patterns.into_iter().map(Rule::Pattern).map(Some).chain([None]).map(name_plan).collect();
@@ -115,7 +116,14 @@ impl Drawer {
         Ok(Value::Object(members))
     }
 
-    fn add_further(&mut self, plan: &Plan, object: &ObjectPlan, slot: Slot, size: usize, members: &mut Vec<(Name, Value)>) {
+    fn add_further(
+        &mut self,
+        plan: &Plan,
+        object: &ObjectPlan,
+        slot: Slot,
+        size: usize,
+        members: &mut Vec<(Name, Value)>,
+    ) {
         if members.len() >= size {
             return;
         }
@@ -126,7 +134,11 @@ impl Drawer {
             let serial = (failures >= PLAUSIBLE_ATTEMPTS).then(|| members.len() as u64 + u64::from(failures));
             let name = self.draw(names, Slot { hint: &nameless, serial, attempt: failures, ..slot });
             let is_new = |name: &str| {
-                members.iter().map(|(known, _)| known).chain(object.members.iter().map(|it| &it.name)).all(|it| **it != *name)
+                members
+                    .iter()
+                    .map(|(known, _)| known)
+                    .chain(object.members.iter().map(|it| &it.name))
+                    .all(|it| **it != *name)
             };
             let member = match name {
                 Ok(Value::Text(name)) if is_new(&name) => {
@@ -157,7 +169,8 @@ impl Drawer {
         let fault = plan.fault("x-unique");
         for attempt in 0..UNIQUE_ATTEMPTS {
             let serial = Some(self.keys.serial(field, attempt, &mut self.rng));
-            let value = self.draw(member.plan, Slot { serial, attempt: attempt % ATTEMPTS / 2 + attempt % 2, ..slot })?;
+            let value =
+                self.draw(member.plan, Slot { serial, attempt: attempt % ATTEMPTS / 2 + attempt % 2, ..slot })?;
             if value == Value::Null || self.keys.claim(field, &value) {
                 return Ok(value);
             }

@@ -20,7 +20,11 @@ enum Piece {
     Text(String),
     /// Its letters and digits, and all its printable characters.
     Class([Vec<char>; 2]),
-    Repeat { piece: Box<Piece>, least: usize, most: usize },
+    Repeat {
+        piece: Box<Piece>,
+        least: usize,
+        most: usize,
+    },
     Sequence(Vec<Piece>),
     Choice(Vec<Piece>),
 }

@@ -1,7 +1,6 @@
 //! The word lists of `locales/`, and the templates in them. `common.txt` describes the notation.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use fastrand::Rng;
 
@@ -100,7 +99,8 @@ impl Locale {
             } else if let Some(letters) = rest.chars().next().and_then(alphabet) {
                 (Part::OneOf(letters), &rest[1..])
             } else {
-                let (text, after) = rest.split_at(rest.find(|c| c == '{' || alphabet(c).is_some()).unwrap_or(rest.len()));
+                let (text, after) =
+                    rest.split_at(rest.find(|c| c == '{' || alphabet(c).is_some()).unwrap_or(rest.len()));
                 (Part::Text(text), after)
             };
             parts.push(part);
@@ -123,8 +123,8 @@ impl Locale {
                     let number = rng.u8(low..=high);
                     text.extend([number / 10, number % 10].map(|digit| char::from(b'0' + digit)));
                 }
-                Part::Year => drop(write!(text, "{}", rng.u32(voice.years.0..=voice.years.1))),
-                Part::Serial => voice.serial.iter().for_each(|serial| drop(write!(text, "{}", serial + 1))),
+                Part::Year => text.push_str(&rng.u32(voice.years.0..=voice.years.1).to_string()),
+                Part::Serial => text.extend(voice.serial.map(|serial| (serial + 1).to_string())),
             }
         }
     }
@@ -141,7 +141,9 @@ mod tests {
             let locale = Locale::named(name).unwrap();
             assert_eq!(locale.names, english.names);
             let length = |list| locale.lists[locale.list(list)].templates.len();
-            for (left, right) in [("first", "first_ascii"), ("last", "last_ascii"), ("city", "region"), ("city", "postcode")] {
+            for (left, right) in
+                [("first", "first_ascii"), ("last", "last_ascii"), ("city", "region"), ("city", "postcode")]
+            {
                 assert_eq!(length(left), length(right), "{name}: {right}");
             }
         }

@@ -19,7 +19,10 @@ const TEXTS: &[(&str, &str)] = &[
     ("last_name lastname family_name surname", "last"),
     ("user_name username login handle nickname", "username"),
     ("name author owner customer contact recipient assignee", "person"),
-    ("company_name organization_name supplier_name vendor_name team_name company organization employer brand", "company"),
+    (
+        "company_name organization_name supplier_name vendor_name team_name company organization employer brand",
+        "company",
+    ),
     ("product_name item_name items_name product item", "product"),
     ("category_name tag_name tags_name category categories tag label keyword", "word"),
     ("email email_address mail", "email"),

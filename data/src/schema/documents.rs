@@ -97,7 +97,10 @@ impl Documents {
 
     fn index(&mut self, json: &Json, at: &Location, base: &str) {
         if let Json::Array(items) = json {
-            items.iter().enumerate().for_each(|(position, item)| self.index(item, &at.child(&position.to_string()), base));
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(position, item)| self.index(item, &at.child(&position.to_string()), base));
         }
         let Json::Object(keywords) = json else { return };
         let text = |keyword: &str| keywords.get(keyword).and_then(Json::as_str);

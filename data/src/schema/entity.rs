@@ -59,7 +59,9 @@ impl Entity {
         let objects = named.iter().filter(|(.., schema)| (is_api || is_shelf) && is_object(schema));
         match objects.map(|(name, pointer, _)| entity(name, pointer)).collect_vec() {
             objects if !objects.is_empty() => Ok(objects),
-            _ if is_api => Err(Error::Input(format!("{path} has no component that is an object; name one as FILE#NAME"))),
+            _ if is_api => {
+                Err(Error::Input(format!("{path} has no component that is an object; name one as FILE#NAME")))
+            }
             _ => {
                 let stem = path.file_name().and_then(|name| name.split('.').next()).unwrap_or_default();
                 Ok(vec![entity(document["title"].as_str().unwrap_or(stem), "")])

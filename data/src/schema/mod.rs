@@ -57,8 +57,15 @@ pub enum Rule {
     Size(Kinds, Side, usize),
     Pattern(Rc<Pattern>),
     Format(&'static TextFormat),
-    Items { prefix: Vec<Id>, rest: Option<Id> },
-    Contains { schema: Id, least: usize, most: usize },
+    Items {
+        prefix: Vec<Id>,
+        rest: Option<Id>,
+    },
+    Contains {
+        schema: Id,
+        least: usize,
+        most: usize,
+    },
     UniqueItems,
     Members(Members),
     Required(Vec<Name>),
@@ -72,7 +79,11 @@ pub enum Rule {
     Not(Id),
     /// A `Not` that drawing leaves to chance.
     Unlike(Id),
-    If { condition: Id, then: Id, otherwise: Id },
+    If {
+        condition: Id,
+        then: Id,
+        otherwise: Id,
+    },
     /// Of a list or an object. It comes after the node's other rules.
     Unevaluated(Kinds, Id),
     /// Holds of everything, and steers drawing.

@@ -80,7 +80,8 @@ impl Schema {
             Rule::Members(members) => {
                 let others = members.others.map(|id| (UNEXPECTED.into(), id));
                 let mut rng = fastrand::Rng::with_seed(0);
-                let matching = members.patterns.iter().map(|(pattern, id)| (pattern.sample(&mut rng, None).into(), *id));
+                let matching =
+                    members.patterns.iter().map(|(pattern, id)| (pattern.sample(&mut rng, None).into(), *id));
                 let broken = |(name, id): (Name, Id)| {
                     vec![Rule::member(&name, self.derive(id, vec![Rule::Not(id)])), Rule::Required(vec![name])]
                 };

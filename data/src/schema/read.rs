@@ -99,7 +99,9 @@ impl Reader {
         let dialect = document.dialect;
         if dialect != Dialect::Modern {
             let is_reference = json.contains_key("$ref");
-            json.retain(|key, _| if is_reference { key == "$ref" } else { !MODERN_KEYWORDS.split(' ').contains(&key.as_str()) });
+            json.retain(
+                |key, _| if is_reference { key == "$ref" } else { !MODERN_KEYWORDS.split(' ').contains(&key.as_str()) },
+            );
         }
         let mut keywords = Keywords { reader: self, json, id, at, scope, dialect, rules: Vec::new() };
         keywords.read_scalars()?;
@@ -176,7 +178,8 @@ impl Keywords<'_> {
             // In draft 4 it is a flag on the other keyword.
             let flag = self.json.get(exclusive).and_then(Json::as_bool);
             let limit = |is_exclusive| move |value| Rule::Limit(Limit { side, value, is_exclusive });
-            self.rules.extend(self.get(side.pick("minimum", "maximum"), "a number", number)?.map(limit(flag == Some(true))));
+            self.rules
+                .extend(self.get(side.pick("minimum", "maximum"), "a number", number)?.map(limit(flag == Some(true))));
             if flag.is_none() {
                 self.rules.extend(self.get(exclusive, "a number", number)?.map(limit(true)));
             }
@@ -185,7 +188,8 @@ impl Keywords<'_> {
                 self.rules.extend(size.map(|size| Rule::Size(kind, side, size)));
             }
         }
-        let step = self.get("multipleOf", "a number above 0", |json| number(json).filter(|step| step.as_f64() > 0.0))?;
+        let step =
+            self.get("multipleOf", "a number above 0", |json| number(json).filter(|step| step.as_f64() > 0.0))?;
         self.rules.extend(step.map(Rule::MultipleOf));
         if let Some(source) = self.text("pattern")? {
             self.rules.push(Rule::Pattern(self.pattern("pattern", &source)?));
@@ -225,7 +229,9 @@ impl Keywords<'_> {
             members.named.push((name.as_str().into(), self.inner("properties", name)));
         }
         for source in self.entries("patternProperties")?.keys() {
-            members.patterns.push((self.pattern("patternProperties", source)?, self.inner("patternProperties", source)));
+            members
+                .patterns
+                .push((self.pattern("patternProperties", source)?, self.inner("patternProperties", source)));
         }
         if !members.named.is_empty() || !members.patterns.is_empty() || members.others.is_some() {
             self.rules.push(Rule::Members(members));

@@ -8,7 +8,7 @@ use super::documents::escaped;
 use super::negate::UNEXPECTED;
 use super::{Aim, Id, Node, Rule, Schema, Side};
 use crate::Mode;
-use crate::value::kind;
+use crate::value::{Name, kind};
 
 /// Bounds the work where definitions are shared many times over.
 const MAX_NODES: usize = 200_000;
@@ -63,16 +63,22 @@ impl Schema {
         match rule {
             Rule::AllOf(_) | Rule::Members(_) | Rule::Items { .. } => Vec::new(),
             Rule::Required(names) => {
-                let without = |name: &crate::value::Name| {
+                let without = |name: &Name| {
                     let rest = Rule::Required(names.iter().filter(|other| *other != name).cloned().collect());
                     (format!("/{}", escaped(name)), vec![rest, self.absent(node, name), Rule::Type(kind::OBJECT)])
                 };
                 names.iter().map(without).collect()
             }
             _ => {
-                // A value just past a limit is the one that finds a wrong comparison.
-                let edge = if let Rule::Limit(limit) = rule { Some(Aim::Edge(limit.side.opposite())) } else { None };
-                let aims: Vec<_> = edge.into_iter().chain([Aim::Breach]).map(Rule::Aim).collect();
+                // A value that is nearly right is the one that finds a wrong comparison.
+                let near = match rule {
+                    Rule::Limit(limit) => Some(Rule::Aim(Aim::Edge(limit.side.opposite()))),
+                    Rule::Among(_, options) if options.iter().any(|it| it.kind() == kind::TEXT) => {
+                        Some(Rule::Type(kind::TEXT))
+                    }
+                    _ => None,
+                };
+                let aims: Vec<_> = near.into_iter().chain([Rule::Aim(Aim::Breach)]).collect();
                 self.breaches(node, rule).into_iter().map(|way| (String::new(), [way, aims.clone()].concat())).collect()
             }
         }

@@ -105,7 +105,12 @@ pub fn enum_values(sources: &Sources, definition: &Definition) -> Result<Vec<Jso
 }
 
 /// Adds to the schemas in `properties` what this class's own body says of them.
-pub fn add_constraints(sources: &Sources, class: &Definition, properties: &mut Json, progress: &dyn Progress) -> Result<()> {
+pub fn add_constraints(
+    sources: &Sources,
+    class: &Definition,
+    properties: &mut Json,
+    progress: &dyn Progress,
+) -> Result<()> {
     let syntax = Syntax::read(&sources.workspace.root, &class.file)?;
     for statement in body(&syntax, class) {
         let mut decorators = children(statement).into_iter().filter(|node| node.kind() == "decorator");
@@ -113,10 +118,14 @@ pub fn add_constraints(sources: &Sources, class: &Definition, properties: &mut J
             let place = format!("{}:{}", class.file, line_of(statement));
             progress.warn(&format!("{place}: this validator is not run, so it may refuse some records"));
         }
-        let Some((node, left)) = assignment(statement).and_then(|node| Some((node, field(node, "left")?))) else { continue };
-        let alias = field(node, "right").into_iter().flat_map(|call| options(&syntax, call)).find(|(name, _)| *name == "alias");
+        let Some((node, left)) = assignment(statement).and_then(|node| Some((node, field(node, "left")?))) else {
+            continue;
+        };
+        let alias =
+            field(node, "right").into_iter().flat_map(|call| options(&syntax, call)).find(|(name, _)| *name == "alias");
         let alias = alias.and_then(|(_, value)| literal(&syntax, value));
-        let Some(schema) = properties.get_mut(alias.as_ref().and_then(Expr::as_text).unwrap_or(syntax.text_of(left))) else {
+        let Some(schema) = properties.get_mut(alias.as_ref().and_then(Expr::as_text).unwrap_or(syntax.text_of(left)))
+        else {
             continue;
         };
         for part in [field(node, "type"), field(node, "right")].into_iter().flatten() {

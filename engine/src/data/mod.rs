@@ -10,7 +10,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use heck::ToSnakeCase;
 use itertools::Itertools;
 use precedent_data::{Dataset, Entity, Pools, Writer};
-pub use precedent_data::{Format as DataFormat, Mode as DataMode, Settings as DataSettings, TableReport as EntityReport};
+pub use precedent_data::{
+    Format as DataFormat, Mode as DataMode, Settings as DataSettings, TableReport as EntityReport,
+};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
@@ -61,7 +63,8 @@ pub fn generate_data(options: &DataOptions, out: &mut dyn Write, progress: &dyn 
         entities.push(types::entity(&path, name, progress)?);
         sources.push(path);
     }
-    let first = sources.first().ok_or_else(|| Error::Input("there is nothing to draw from; give a schema or a type".into()))?;
+    let first =
+        sources.first().ok_or_else(|| Error::Input("there is nothing to draw from; give a schema or a type".into()))?;
     let pools = if options.no_pools { Pools::new() } else { pools::near(first) };
     let mut dataset = Dataset::new(&entities, &options.settings, pools)?;
 
@@ -69,7 +72,8 @@ pub fn generate_data(options: &DataOptions, out: &mut dyn Write, progress: &dyn 
     let is_shared = entities.len() > 1 && !is_split;
     let mut report = DataReport::default();
     let mut write = |dataset: &mut Dataset, out: &mut dyn Write| -> precedent_data::Result<()> {
-        let mut writer = Writer::new(BufWriter::with_capacity(BUFFER_BYTES, Interruptible(out)), options.format, is_shared);
+        let mut writer =
+            Writer::new(BufWriter::with_capacity(BUFFER_BYTES, Interruptible(out)), options.format, is_shared);
         while let Some(entity) = dataset.write_next(&mut writer)? {
             entity.warnings.iter().for_each(|warning| progress.warn(warning));
             report.entities.push(entity);
@@ -81,7 +85,9 @@ pub fn generate_data(options: &DataOptions, out: &mut dyn Write, progress: &dyn 
     };
     let Some(output) = options.output.as_ref().map(|output| options.cwd.join(output)) else {
         if is_split {
-            return Err(Error::Input("CSV holds one entity; give `--output` a folder, or name one as FILE#Name".into()));
+            return Err(Error::Input(
+                "CSV holds one entity; give `--output` a folder, or name one as FILE#Name".into(),
+            ));
         }
         return match write(&mut dataset, out) {
             // A reader such as `head` has had enough.

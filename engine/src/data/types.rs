@@ -46,12 +46,15 @@ struct Speller<'a> {
 
 pub fn entity(path: &Utf8Path, name: &str, progress: &dyn Progress) -> Result<Entity> {
     let (workspace, scope) = Scope::discover(path, &[path.into()])?;
-    let file = scope.files(&workspace).next().ok_or_else(|| Error::Input(format!("{path} is a folder; name a file")))?;
+    let file =
+        scope.files(&workspace).next().ok_or_else(|| Error::Input(format!("{path} is a folder; name a file")))?;
     let sources = Sources::new(&workspace);
     sources.module(file)?;
     let ty = Type::Named { name: name.into(), args: Vec::new(), file: file.into() };
     if matches!(sources.expand(&ty), Type::Unknown | Type::External(_)) {
-        return Err(Error::Input(format!("{file} has no type {name}; name an interface, a type alias or a class of it")));
+        return Err(Error::Input(format!(
+            "{file} has no type {name}; name an interface, a type alias or a class of it"
+        )));
     }
     let mut speller = Speller { sources: &sources, progress, definitions: IndexMap::new() };
     let mut schema = speller.schema(&ty, &format!("{file}#{name}"))?;
@@ -62,7 +65,9 @@ pub fn entity(path: &Utf8Path, name: &str, progress: &dyn Progress) -> Result<En
 impl Speller<'_> {
     fn schema(&mut self, ty: &Type, place: &str) -> Result<Json> {
         let unsupported = |what: &str| {
-            Error::Input(format!("{place} is {what}, which has no known form in JSON; make it optional, or use a schema"))
+            Error::Input(format!(
+                "{place} is {what}, which has no known form in JSON; make it optional, or use a schema"
+            ))
         };
         Ok(match ty {
             Type::Named { name, .. } => self.reference(ty, name, place)?,
@@ -121,7 +126,8 @@ impl Speller<'_> {
             if expanded == Type::Unknown {
                 self.progress.warn(&format!("{place}: what {name} stands for is not known, so it takes any value"));
             }
-            self.definitions[position].1 = self.schema(&expanded, place).inspect_err(|_| self.definitions.truncate(position))?;
+            self.definitions[position].1 =
+                self.schema(&expanded, place).inspect_err(|_| self.definitions.truncate(position))?;
         }
         Ok(json!({"$ref": format!("#/$defs/{}", self.definitions[ty].0)}))
     }
@@ -132,7 +138,9 @@ impl Speller<'_> {
             let is_optional = *optional || ty.alternatives().contains(&Type::Undefined);
             match self.schema(ty, &format!("{place}.{name}")) {
                 Ok(schema) => drop(properties.insert(name.clone(), schema)),
-                Err(_) if is_optional => self.progress.warn(&format!("{place}.{name} has no form in JSON, and is left out")),
+                Err(_) if is_optional => {
+                    self.progress.warn(&format!("{place}.{name} has no form in JSON, and is left out"))
+                }
                 Err(error) => return Err(error),
             }
             required.extend((!is_optional).then_some(name));
@@ -143,17 +151,27 @@ impl Speller<'_> {
     /// In Python, what the constructor takes. In TypeScript, the public properties.
     fn instance(&mut self, definition: &Definition, place: &str) -> Result<Json> {
         let class = self.sources.class(definition);
-        let class = class.ok_or_else(|| Error::Input(format!("{place} is a class that cannot be read; use a schema")))?;
+        let class =
+            class.ok_or_else(|| Error::Input(format!("{place} is a class that cannot be read; use a schema")))?;
         let is_python = definition.file.extension() == Some("py");
         let fields = match class.constructor.as_ref().filter(|_| is_python) {
             Some(constructor) => {
-                let params = constructor.params.iter().filter(|it| !matches!(it.passing, Passing::Rest | Passing::KeywordRest));
-                params.map(|it| Field { name: it.name.clone(), ty: it.declared.clone(), optional: it.optional }).collect()
+                let params =
+                    constructor.params.iter().filter(|it| !matches!(it.passing, Passing::Rest | Passing::KeywordRest));
+                params
+                    .map(|it| Field { name: it.name.clone(), ty: it.declared.clone(), optional: it.optional })
+                    .collect()
             }
-            None => class.properties.iter().filter(|it| it.is_public).map(|it| Field::new(&it.name, it.ty.clone())).collect_vec(),
+            None => class
+                .properties
+                .iter()
+                .filter(|it| it.is_public)
+                .map(|it| Field::new(&it.name, it.ty.clone()))
+                .collect_vec(),
         };
         let mut schema = self.object(&fields, place)?;
-        let bases = class.bases.iter().filter_map(|base| if let Type::Instance(base) = base { Some(base) } else { None });
+        let bases =
+            class.bases.iter().filter_map(|base| if let Type::Instance(base) = base { Some(base) } else { None });
         for owner in bases.rev().chain([definition]).filter(|_| is_python) {
             declared::add_constraints(self.sources, owner, &mut schema["properties"], self.progress)?;
         }

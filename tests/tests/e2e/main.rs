@@ -23,6 +23,7 @@ mod stack;
 mod aiming;
 mod bad_input;
 mod check;
+mod data;
 mod example;
 mod gate;
 mod hard_code;
