@@ -10,7 +10,7 @@ use itertools::Itertools;
 use precedent_corpus::mine::{self, Depth, Description, Example, Suite};
 use precedent_corpus::source::Sources;
 use precedent_corpus::workspace::{Role, Workspace};
-use precedent_index::{Catalog, Embedder, MinedFile, Snapshot, Target, Yields, is_fillable};
+use precedent_index::{Catalog, Embedder, EncodedSuite, MinedFile, Snapshot, Target, Yields, is_fillable};
 
 const RETRIEVED: usize = 5;
 
@@ -73,12 +73,11 @@ fn measure(folder: &Utf8Path) -> Result<Score> {
 fn catalog_of<'a>(suites: impl Iterator<Item = &'a Suite>) -> Result<Catalog> {
     let mut snapshot = Snapshot::default();
     for suite in suites {
-        let outcome = Ok(snapshot.add_suite(suite)?);
-        let mined =
-            MinedFile { package: suite.package.clone(), depth: Depth::Deep, context: 0, inputs: vec![], outcome };
+        let outcome = Ok(snapshot.add_suite(EncodedSuite::of(suite.clone())?));
+        let mined = MinedFile { package: suite.package.clone(), depth: Depth::Deep, inputs: vec![], outcome };
         snapshot.manifest.files.insert(suite.path.clone(), mined);
     }
-    Ok(Catalog::of(&mut snapshot, Embedder::choose(&())?, &())?)
+    Ok(Catalog::of(&mut snapshot, Embedder::choose(&())?, true, &())?)
 }
 
 fn score_file(score: &mut Score, hidden: &Suite, catalog: &Catalog, sources: &Sources) -> Result<()> {

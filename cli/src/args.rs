@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use camino::Utf8PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use precedent_engine::{Aim, Depth, Existing, Framework, GenerateOptions, Overrides};
+use precedent_engine::{Aim, Depth, Existing, Framework, GenerateOptions, Overrides, Shard};
 
 /// Writes the unit tests a codebase is missing, the way its team would have.
 #[derive(Parser)]
@@ -32,6 +32,9 @@ pub enum Command {
         /// `shallow` reads the tests only; `deep` also what each tests, and the helpers that it needs
         #[arg(long, default_value = "deep", value_parser = one_of([("shallow", Depth::Shallow), ("deep", Depth::Deep)]))]
         depth: Depth,
+        /// Mine only part I of N of the test files
+        #[arg(long, value_name = "I/N")]
+        shard: Option<Shard>,
     },
     /// Write tests for source files, learning first if need be
     GenerateTests(GenerateFlags),
@@ -52,6 +55,9 @@ pub enum Command {
     /// Look at what was learned
     #[command(subcommand)]
     Patterns(PatternsCommand),
+    /// Share patterns between repositories
+    #[command(subcommand)]
+    Pack(crate::pack::PackCommand),
 }
 
 #[derive(Args)]
@@ -92,6 +98,9 @@ pub struct GenerateFlags {
     /// Write only tests that follow this pattern
     #[arg(long, value_name = "ID", conflicts_with = "no_patterns", help_heading = "Aim")]
     pattern: Option<String>,
+    /// Test only part I of N of the modules
+    #[arg(long, value_name = "I/N", help_heading = "Aim")]
+    shard: Option<Shard>,
     /// Do not run the project's formatter, linter and type checker
     #[arg(long)]
     no_tools: bool,
@@ -119,6 +128,12 @@ pub struct GenerateFlags {
 pub enum PatternsCommand {
     /// List the patterns, most examples first
     List {
+        /// Only those that occur in this package, given by its name or its folder
+        #[arg(long = "package", value_name = "NAME")]
+        packages: Vec<String>,
+        /// Only those that occur in a package which uses this framework
+        #[arg(long, value_parser = one_of(Framework::ALL.map(|framework| (framework.name(), framework))))]
+        framework: Option<Framework>,
         /// Show at most N
         #[arg(long, value_name = "N", default_value = "20")]
         limit: NonZeroUsize,
@@ -163,6 +178,7 @@ impl GenerateFlags {
             cwd,
             aim,
             existing,
+            shard: self.shard,
             paths: self.paths,
             dry_run: self.dry_run,
             no_sandbox: self.no_sandbox,

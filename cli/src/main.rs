@@ -3,6 +3,7 @@
 mod args;
 mod data;
 mod exit;
+mod pack;
 mod process;
 mod reporter;
 mod summary;
@@ -38,9 +39,8 @@ fn run(arguments: Arguments) -> Result<Exit> {
     let reporter = Reporter::new(arguments.events.as_deref())?;
     let output = Output { reporter: &reporter, as_json: arguments.json };
     match arguments.command {
-        Command::LearnPatterns { paths, depth } => {
-            output.show(&engine::learn_patterns(&LearnOptions { cwd, paths, depth }, &reporter)?, summary::learned)
-        }
+        Command::LearnPatterns { paths, depth, shard } => output
+            .show(&engine::learn_patterns(&LearnOptions { cwd, paths, depth, shard }, &reporter)?, summary::learned),
         Command::GenerateTests(flags) => {
             let options = flags.options(cwd);
             options.overrides.check()?;
@@ -54,8 +54,10 @@ fn run(arguments: Arguments) -> Result<Exit> {
             output.show(&report, summary::checked)?;
             Ok(if report.passed { Exit::Done } else { Exit::Failed })
         }
-        Command::Patterns(PatternsCommand::List { limit }) => {
-            output.show(&engine::list_patterns(&cwd, limit.get(), &reporter)?, summary::pattern_list)
+        Command::Pack(command) => command.run(cwd, &output),
+        Command::Patterns(PatternsCommand::List { packages, framework, limit }) => {
+            let filter = engine::PatternFilter { packages, framework };
+            output.show(&engine::list_patterns(&cwd, &filter, limit.get(), &reporter)?, summary::pattern_list)
         }
         Command::Patterns(PatternsCommand::Show { id }) => {
             output.show(&engine::show_pattern(&cwd, &id, &reporter)?, summary::pattern)

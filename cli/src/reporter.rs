@@ -58,6 +58,12 @@ impl Progress for Reporter {
     }
 
     fn event(&self, event: &Event) {
+        // A log has no bar, so it gets a line a module too.
+        if let Event::ModuleCompleted { source_file, test_file, done, total: total @ 2.. } = event {
+            let result = test_file.as_ref().map_or("no new tests", |file| file.as_str());
+            let line = terminal::line(format!("[{done}/{total}] {source_file}: {result}"));
+            self.bar.suspend(|| terminal::eprint(&format!("{line}\n")));
+        }
         let mut events = self.events.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(file) = events.as_mut() else { return };
         // One write a line, so that a reader never sees half of one.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::Language;
-use precedent_corpus::mine::{Depth, Description, Pattern, PatternId, Suite};
+use precedent_corpus::case::Expr;
+use precedent_corpus::mine::{Description, Pattern, PatternId, Suite};
 use precedent_corpus::source::Sources;
 use precedent_corpus::workspace::Package;
 use precedent_index::{Match, Target};
@@ -26,7 +27,7 @@ impl Knowledge {
         let workspace = sources.workspace;
         let owners =
             workspace.files.iter().map(|file| (file.path.clone(), workspace.packages[file.package].dir.clone()));
-        Ok(Self { learned: Learned::if_stale(sources, Some(Depth::Deep), progress)?, owners: owners.collect() })
+        Ok(Self { learned: Learned::if_stale(sources, true, progress)?, owners: owners.collect() })
     }
 
     /// Which embedder made the vectors.
@@ -40,7 +41,19 @@ impl Knowledge {
         let files = snapshot.manifest.files.iter();
         let own =
             files.filter(|(path, file)| file.package == package.dir && Language::of(path) == Some(package.language));
-        own.filter_map(|(_, file)| file.outcome.as_ref().ok()).map(|summary| Ok(snapshot.suite(summary)?)).collect()
+        let suite = |summary| {
+            let mut suite = snapshot.suite(summary)?;
+            suite.examples.retain(|example| !example.case.exprs().any(Expr::inherits));
+            Ok(suite)
+        };
+        own.filter_map(|(_, file)| file.outcome.as_ref().ok()).map(suite).collect()
+    }
+
+    /// The suites of all packs, as they were in their own workspaces.
+    pub fn suites_of_packs(&self, language: Language) -> Result<Vec<Suite>> {
+        let snapshot = &self.learned.snapshot;
+        let suites = snapshot.manifest.packs.values().flat_map(|pack| &pack.suites).filter(|it| it.0 == language);
+        suites.map(|(_, summary)| Ok(snapshot.suite(summary)?)).collect()
     }
 
     /// For each piece of code in `file`, the `limit` patterns that suit it best, the starter pack's among them.

@@ -1,7 +1,5 @@
 //! Shows what was learned. Each call learns first if the store is stale.
 
-use std::cmp::Reverse;
-
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use precedent_corpus::Language;
@@ -9,15 +7,24 @@ use precedent_corpus::case::Recipe;
 use precedent_corpus::case::print::Printer;
 use precedent_corpus::mine::{self, Place};
 use precedent_corpus::source::Sources;
+use precedent_corpus::workspace::{Framework, Workspace};
 use precedent_index::Entry;
 use serde::Serialize;
 
-use crate::learn::{Learned, Scope, rounded};
+use crate::learn::{Learned, Scope, named_packages, prominence, rounded};
 use crate::progress::IndexMonitor;
 use crate::{Error, PatternSummary, Progress, Result};
 
 /// How many ids an error about an ambiguous prefix names.
 const IDS_SHOWN: usize = 5;
+
+/// Keeps the patterns that occur in a package which meets both.
+#[derive(Debug, Clone, Default)]
+pub struct PatternFilter {
+    /// Names or folders. None means all.
+    pub packages: Vec<String>,
+    pub framework: Option<Framework>,
+}
 
 #[derive(Debug, Clone, Serialize)]
 pub struct PatternList {
@@ -34,6 +41,8 @@ pub struct PatternDetails {
     pub language: Language,
     /// From the starter pack, so its places are not in the workspace.
     pub starter: bool,
+    /// The pack that it is from. Its places then have the line 0.
+    pub pack: Option<String>,
     /// It has a hole for the code under test, and so can be retrieved.
     pub fillable: bool,
     /// Its first examples.
@@ -49,11 +58,23 @@ pub struct PatternDetails {
     pub score: Option<f64>,
 }
 
-/// The patterns of the workspace around `cwd`, most examples first. If it has none, the starter pack's.
-pub fn list_patterns(cwd: &Utf8Path, limit: usize, progress: &dyn Progress) -> Result<PatternList> {
-    let learned = learn(cwd, progress)?;
-    let entries = learned.catalog.entries().iter().filter(listed(&learned));
-    let entries = entries.sorted_by_key(|entry| Reverse(entry.examples));
+/// The patterns of the workspace around `cwd`, most examples first, and then its packs'. With none, the starter pack's.
+pub fn list_patterns(
+    cwd: &Utf8Path,
+    filter: &PatternFilter,
+    limit: usize,
+    progress: &dyn Progress,
+) -> Result<PatternList> {
+    let (workspace, _) = Scope::discover(cwd, &[])?;
+    let mut packages = named_packages(&workspace, &filter.packages)?;
+    packages.retain(|package| filter.framework.is_none_or(|framework| package.framework == framework));
+    let passes = |entry: &&Entry| match entry.is_own() {
+        true => packages.iter().any(|it| it.language == entry.language && entry.packages.contains(&it.dir)),
+        false => filter.packages.is_empty() && filter.framework.is_none_or(|it| it.language() == entry.language),
+    };
+    let learned = learn_in(&workspace, progress)?;
+    let entries = learned.catalog.entries().iter().filter(listed(&learned)).filter(passes);
+    let entries = entries.sorted_by_key(|entry| (!entry.is_own(), prominence(entry)));
     list(&learned, entries.map(|entry| (entry, None)).collect(), limit)
 }
 
@@ -69,7 +90,7 @@ pub fn search_patterns(cwd: &Utf8Path, text: &str, limit: usize, progress: &dyn 
     list(&learned, found.collect(), limit)
 }
 
-/// The one pattern, of the workspace or the starter pack, whose id begins with `id`.
+/// The one pattern, of the workspace or of any pack, whose id begins with `id`.
 pub fn show_pattern(cwd: &Utf8Path, id: &str, progress: &dyn Progress) -> Result<PatternDetails> {
     let learned = learn(cwd, progress)?;
     details(&learned, entry_of(&learned, id)?, None)
@@ -90,8 +111,11 @@ pub(crate) fn entry_of<'l>(learned: &'l Learned, id: &str) -> Result<&'l Entry> 
 }
 
 fn learn(cwd: &Utf8Path, progress: &dyn Progress) -> Result<Learned> {
-    let (workspace, _) = Scope::discover(cwd, &[])?;
-    Learned::if_stale(&Sources::new(&workspace), None, progress)
+    learn_in(&Scope::discover(cwd, &[])?.0, progress)
+}
+
+fn learn_in(workspace: &Workspace, progress: &dyn Progress) -> Result<Learned> {
+    Learned::if_stale(&Sources::new(workspace), false, progress)
 }
 
 fn listed(learned: &Learned) -> impl Fn(&&Entry) -> bool {
@@ -113,13 +137,15 @@ fn details(learned: &Learned, entry: &Entry, score: Option<f32>) -> Result<Patte
     let print = |recipe: &Recipe| {
         recipe.steps.iter().map(|step| printer.step(step)).chain([printer.expr(&recipe.value)]).join("\n")
     };
+    let place = |place: &Place| Place { line: if entry.pack.is_some() { 0 } else { place.line }, ..place.clone() };
     Ok(PatternDetails {
         summary: PatternSummary::of(entry, &learned.yields),
         language: entry.language,
         starter: entry.is_starter,
+        pack: entry.pack.clone(),
         fillable: entry.is_fillable,
-        places: pattern.places.clone(),
-        packages: if entry.is_starter { Vec::new() } else { pattern.packages.clone() },
+        places: pattern.places.iter().map(place).collect(),
+        packages: entry.packages.clone(),
         needs: pattern.needs.iter().map(|symbol| symbol.name.clone()).collect(),
         values: pattern.pools.iter().map(|pool| pool.iter().map(print).collect()).collect(),
         score: score.map(|score| rounded(score.into())),

@@ -50,6 +50,13 @@ pub enum Event {
         source_files: Vec<Utf8PathBuf>,
         coverage: f64,
     },
+    /// A module came to its end, as one of `done` so far. `test_file` holds its new tests, if it got any.
+    ModuleCompleted {
+        source_file: Utf8PathBuf,
+        test_file: Option<Utf8PathBuf>,
+        done: usize,
+        total: usize,
+    },
     /// One stage of a module's way ended, in which the probes ran this many programs.
     StageCompleted {
         source_file: Utf8PathBuf,

@@ -43,6 +43,6 @@ impl Drop for Lock {
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let partial = path.with_added_extension("partial");
     let _ = std::fs::remove_file(&partial);
-    fs_err::File::create_new(&partial)?.write_all(bytes)?;
-    fs_err::rename(partial, path)
+    let written = fs_err::File::create_new(&partial).and_then(|mut file| file.write_all(bytes).and(file.sync_all()));
+    written.and_then(|()| fs_err::rename(&partial, path)).inspect_err(|_| _ = std::fs::remove_file(&partial))
 }

@@ -10,8 +10,8 @@ mod files;
 mod monitor;
 mod store;
 
-pub use catalog::{Catalog, Entry, Match, Target, is_fillable};
-pub use embed::{Embedder, locate_model};
+pub use catalog::{Catalog, Entry, Match, PACK_PREFIX, Target, is_always_at_hand, is_fillable};
+pub use embed::{Embedder, Failure, fetch, locate_model};
 pub use error::{Error, Result};
 pub use monitor::Monitor;
-pub use store::{Digest, Manifest, MinedFile, Snapshot, Store, Summary, Yields, digest};
+pub use store::{Digest, EncodedSuite, Manifest, MinedFile, ReadPack, Snapshot, Store, Summary, Yields, digest};

@@ -82,6 +82,11 @@ impl Running {
         kill(self.pid(), Signal::SIGINT).unwrap();
     }
 
+    /// Sends SIGKILL, which gives it no chance to tidy up.
+    pub fn kill(&mut self) {
+        self.child.kill().unwrap();
+    }
+
     pub fn descendants(&self) -> Vec<Process> {
         let ids = fs_err::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
         let all: Vec<_> = ids.filter_map(Process::read).collect();

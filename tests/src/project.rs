@@ -161,6 +161,13 @@ impl Project {
         self.start_precedent("", args).finish()
     }
 
+    /// As `precedent`, but no file can grow past `kilobytes`, as on a disk that is full.
+    pub fn precedent_with_room(&self, kilobytes: u32, args: &[&str]) -> Output {
+        let (script, program) =
+            (format!("trap '' XFSZ; ulimit -f {}; exec \"$@\"", 2 * kilobytes), toolchain::precedent());
+        Running::start(self.command("sh", &[&["-c", &script, "sh", program.as_str()], args].concat())).finish()
+    }
+
     /// Runs git at the root, and checks that it succeeds.
     pub fn git(&self, args: &[&str]) {
         Running::start(self.command("git", args)).finish().assert_code(0);

@@ -3,6 +3,7 @@
 mod check;
 mod generate;
 mod learn;
+pub mod pack;
 mod patterns;
 
 pub use check::checked;

@@ -47,7 +47,8 @@ fn introduce(page: &mut Page, pattern: &PatternDetails, places: usize) {
         Some(count(summary.examples as usize, "example")),
         pattern.score.map(|score| format!("match {score:.2}")),
         pattern.starter.then(|| "starter pack".to_owned()),
-        (!pattern.fillable).then(|| "has no subject, so it is never fitted".to_owned()),
+        pattern.pack.as_ref().map(|pack| format!("pack {}", line(pack))),
+        (!pattern.fillable).then(|| "has no subject or needs a base class, so it is never fitted".to_owned()),
     ];
     let notes = notes.into_iter().flatten().join(", ");
     page.gap();
@@ -57,7 +58,10 @@ fn introduce(page: &mut Page, pattern: &PatternDetails, places: usize) {
         let shown = pattern.places.iter().take(places);
         page.items(
             "seen at",
-            shown.map(|place| line(format!("{}:{}  {}", place.file, place.line, place.title))),
+            shown.map(|place| match place.line {
+                0 => line(format!("{}  {}", place.file, place.title)),
+                number => line(format!("{}:{number}  {}", place.file, place.title)),
+            }),
             places,
         );
     }

@@ -3,9 +3,12 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Provider, Symbol};
+
+/// How the name of a symbol begins that stands for a member of a class of tests.
+pub(crate) const INHERITED: &str = "self.";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Expr {
@@ -103,8 +106,21 @@ pub enum ValueKind {
 }
 
 /// A float that equals itself bit for bit, so that cases can be hashed.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub struct Float(pub f64);
+
+/// As text, since JSON has no infinity and its readers may round.
+impl Serialize for Float {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{:?}", self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Float {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Self).map_err(serde::de::Error::custom)
+    }
+}
 
 impl PartialEq for Float {
     fn eq(&self, other: &Self) -> bool {
@@ -132,39 +148,56 @@ impl From<Symbol> for Expr {
     }
 }
 
-/// Writes `children` and `children_mut` from one list of each variant's children.
-macro_rules! child_list {
+/// Writes `each_child` and `each_child_mut` from one list of each variant's children.
+macro_rules! child_visitor {
     ($name:ident, $iter:ident $(, $mutable:tt)?) => {
-        /// The expressions directly inside this one, in the order of their text.
-        pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
+        /// Visits the expressions directly inside this one, in the order of their text.
+        fn $name<'a>(&'a $($mutable)? self, mut visit: impl FnMut(&'a $($mutable)? Expr)) {
             match self {
-                Self::Seq(_, items) => items.$iter().collect(),
-                Self::Map(entries) => entries.$iter().flat_map(|(key, value)| [key, value]).collect(),
+                Self::Seq(_, items) => items.$iter().for_each(visit),
+                Self::Map(entries) => entries.$iter().flat_map(|(key, value)| [key, value]).for_each(visit),
                 Self::Member(inner, _)
                 | Self::Await(inner)
                 | Self::Spread(inner)
                 | Self::Lambda { body: inner, .. }
-                | Self::Hole(Hole::Method(inner, _) | Hole::Field(inner, _)) => vec![inner],
-                Self::Index(object, index) => vec![object, index],
-                Self::Call(callee, args) | Self::New(callee, args) => {
-                    std::iter::once(&$($mutable)? **callee).chain(args.$iter().map(|arg| &$($mutable)? arg.value)).collect()
+                | Self::Hole(Hole::Method(inner, _) | Hole::Field(inner, _)) => visit(inner),
+                Self::Index(object, index) => {
+                    visit(object);
+                    visit(index);
                 }
-                Self::Code { pieces, .. } => pieces
-                    .$iter()
-                    .filter_map(|piece| match piece {
-                        Piece::Text(_) => None,
-                        Piece::Expr(inner) | Piece::Types(inner) => Some(inner),
-                    })
-                    .collect(),
-                _ => Vec::new(),
+                Self::Call(callee, args) | Self::New(callee, args) => {
+                    visit(callee);
+                    args.$iter().for_each(|arg| visit(&$($mutable)? arg.value));
+                }
+                Self::Code { pieces, .. } => {
+                    for piece in pieces {
+                        if let Piece::Expr(inner) | Piece::Types(inner) = piece {
+                            visit(inner);
+                        }
+                    }
+                }
+                _ => {}
             }
         }
     };
 }
 
 impl Expr {
-    child_list!(children, iter);
-    child_list!(children_mut, iter_mut, mut);
+    child_visitor!(each_child, iter);
+    child_visitor!(each_child_mut, iter_mut, mut);
+
+    /// The expressions directly inside this one, in the order of their text.
+    pub fn children(&self) -> Vec<&Expr> {
+        let mut children = Vec::new();
+        self.each_child(|child| children.push(child));
+        children
+    }
+
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        let mut children = Vec::new();
+        self.each_child_mut(|child| children.push(child));
+        children
+    }
 
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
@@ -210,17 +243,24 @@ impl Expr {
     /// Visits this expression and all inside it, parents first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
-        self.children().into_iter().for_each(|child| child.walk(visit));
+        self.each_child(|child| child.walk(visit));
     }
 
     /// Visits this expression and all inside it, children first.
     pub fn rewrite(&mut self, change: &mut impl FnMut(&mut Expr)) {
-        self.children_mut().into_iter().for_each(|child| child.rewrite(change));
+        self.each_child_mut(|child| child.rewrite(change));
         change(self);
     }
 
     pub fn any(&self, holds: &impl Fn(&Expr) -> bool) -> bool {
-        holds(self) || self.children().into_iter().any(|child| child.any(holds))
+        let mut found = holds(self);
+        self.each_child(|child| found = found || child.any(holds));
+        found
+    }
+
+    /// Whether it uses a member that a class of tests takes from another file, which no test of ours can have.
+    pub fn inherits(&self) -> bool {
+        self.any(&|expr| matches!(expr, Self::Symbol(symbol) if symbol.name.starts_with(INHERITED)))
     }
 
     pub fn uses(&self, variable: &str) -> bool {

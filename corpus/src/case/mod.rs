@@ -5,6 +5,7 @@ pub(crate) mod layout;
 pub mod print;
 mod symbol;
 
+pub(crate) use expr::INHERITED;
 pub use expr::{Arg, Expr, Float, Hole, Piece, SeqKind, ValueKind};
 use serde::{Deserialize, Serialize};
 pub use symbol::{Item, ModuleRef, Provider, Symbol};
@@ -72,6 +73,26 @@ pub enum Check {
 pub struct Recipe {
     pub steps: Vec<Step>,
     pub value: Expr,
+}
+
+impl Case {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.steps.iter().flat_map(Step::exprs)
+    }
+
+    pub fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        self.steps.iter_mut().flat_map(Step::exprs_mut)
+    }
+}
+
+impl Recipe {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.steps.iter().flat_map(Step::exprs).chain([&self.value])
+    }
+
+    pub fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        self.steps.iter_mut().flat_map(Step::exprs_mut).chain([&mut self.value])
+    }
 }
 
 impl From<Expr> for Recipe {

@@ -1,11 +1,11 @@
 //! Looks up the workspace code that one file's cases call.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
 use super::Depth;
 use super::flow::Flow;
@@ -22,8 +22,6 @@ pub(super) struct Catalog<'a> {
     pub path: &'a Utf8Path,
     pub language: Language,
     pub depth: Depth,
-    /// The files that the answers so far came from.
-    pub read: RefCell<BTreeSet<Utf8PathBuf>>,
     known: RefCell<HashMap<Expr, Option<Rc<Callable>>>>,
 }
 
@@ -40,7 +38,7 @@ pub(super) struct Callable {
 
 impl<'a> Catalog<'a> {
     pub fn new(sources: &'a Sources, path: &'a Utf8Path, language: Language, depth: Depth) -> Self {
-        Self { sources, path, language, depth, read: RefCell::default(), known: RefCell::default() }
+        Self { sources, path, language, depth, known: RefCell::default() }
     }
 
     pub fn callable(&self, callee: &Expr) -> Option<Rc<Callable>> {
@@ -79,16 +77,11 @@ impl<'a> Catalog<'a> {
             let is_class = members.is_empty() && definition.name.starts_with(char::is_uppercase);
             return Some(Callable { definition, is_source, is_class, function: None, class: None });
         }
-        let class = self.class(&definition);
+        let class = self.sources.class(&definition);
         let function = match (&class, members) {
             (Some(class), []) => class.constructor.clone(),
             (Some(class), [name]) => class.methods.iter().find(|method| method.name == *name).cloned(),
-            (None, []) => {
-                let module = self.sources.module(&definition.file).ok();
-                module.and_then(|module| {
-                    module.functions.iter().find(|function| function.name == definition.name).cloned()
-                })
-            }
+            (None, []) => self.sources.function_at(&definition),
             _ => None,
         };
         Some(Callable { definition, is_source, is_class: class.is_some() && members.is_empty(), function, class })
@@ -124,9 +117,6 @@ impl<'a> Catalog<'a> {
             Depth::Deep => self.sources.definition(&file, item),
             Depth::Shallow => None,
         };
-        if self.depth == Depth::Deep {
-            self.read.borrow_mut().insert(file.clone());
-        }
         let assumed = |name: &str, item: Item| Definition { file: file.clone(), name: name.into(), export: Some(item) };
         Some(match (&item, members) {
             (Item::Whole | Item::Default, [name, rest @ ..]) => {
@@ -148,21 +138,15 @@ impl<'a> Catalog<'a> {
         let mut conftests =
             conftests.filter(|file| self.depth == Depth::Deep && self.sources.workspace.file(file).is_some());
         let file = conftests.find(|file| {
-            self.read.borrow_mut().insert(file.clone());
             self.sources.module(file).is_ok_and(|module| module.functions.iter().any(|function| function.name == name))
         })?;
         Some(Definition { file, name: name.into(), export: None })
     }
 
-    fn class(&self, definition: &Definition) -> Option<Arc<Class>> {
-        self.read.borrow_mut().insert(definition.file.clone());
-        self.sources.class(definition)
-    }
-
     /// The workspace class of a value of this type.
     pub fn instance(&self, ty: &Type) -> Option<(Definition, Arc<Class>)> {
         match ty {
-            Type::Instance(definition) => Some((definition.clone(), self.class(definition)?)),
+            Type::Instance(definition) => Some((definition.clone(), self.sources.class(definition)?)),
             Type::Promise(inner) => self.instance(inner),
             Type::Named { .. } => Some(self.sources.expand(ty))
                 .filter(|ty| matches!(ty, Type::Instance(_)))

@@ -17,8 +17,8 @@ use super::style::Tally;
 use super::subject::Clues;
 use super::tidy::{Origin, Tidied};
 use super::{
-    Depth, Description, Example, GENERATED_END_MARK, GENERATED_MARK, Route, SkippedTest, Style, Suite, pattern,
-    skeleton, table, without_generated,
+    Depth, Description, Example, GENERATED_END_MARK, GENERATED_MARK, Route, SkippedTest, Suite, pattern, skeleton,
+    table, without_generated,
 };
 use crate::case::{Case, Check, Expr, Item, Step};
 use crate::language::{javascript, python};
@@ -60,27 +60,8 @@ pub(super) fn outline(sources: &Sources, syntax: &Syntax) -> Outline {
 }
 
 pub(super) fn empty_suite(catalog: &Catalog) -> Suite {
-    Suite {
-        path: catalog.path.into(),
-        package: catalog
-            .sources
-            .workspace
-            .package_of(catalog.path)
-            .map(|package| package.dir.clone())
-            .unwrap_or_default(),
-        language: catalog.language,
-        is_generated: false,
-        imports: Vec::new(),
-        read: Vec::new(),
-        tests_module: None,
-        tests: 0,
-        skipped: Vec::new(),
-        examples: Vec::new(),
-        samples: Vec::new(),
-        declarations: BTreeMap::new(),
-        fixtures: Vec::new(),
-        style: Style::default(),
-    }
+    let package = catalog.sources.workspace.package_of(catalog.path).map(|package| package.dir.clone());
+    Suite::empty(catalog.path.into(), package.unwrap_or_default(), catalog.language)
 }
 
 /// Adds what an outline teaches to `suite`.
@@ -121,8 +102,7 @@ pub(super) fn learn(catalog: &Catalog, outline: &Outline, is_support: bool, suit
     }
     suite.samples.extend(samples.finish());
     suite.declarations = declarations;
-    suite.declarations = used_declarations(suite);
-    suite.read = catalog.read.borrow().iter().filter(|file| *file != catalog.path).cloned().collect();
+    suite.drop_unused_declarations();
     // A helper's look says little of how the team writes tests.
     if suite.tests > 0 {
         suite.style = outline.style.clone();
@@ -189,16 +169,6 @@ fn example(clues: &Clues, test: &Test, steps: Vec<Step>) -> Example {
     }
 }
 
-fn used_declarations(suite: &Suite) -> BTreeMap<String, Expr> {
-    if suite.declarations.is_empty() {
-        return BTreeMap::new();
-    }
-    let in_cases = suite.examples.iter().flat_map(|example| &example.case.steps);
-    let steps = in_cases.chain(suite.samples.iter().flat_map(|sample| &sample.recipe.steps));
-    let exprs = steps.flat_map(Step::exprs).chain(suite.samples.iter().map(|sample| &sample.recipe.value));
-    suite.declarations_for(exprs).into_iter().map(|(name, text)| (name.into(), text.clone())).collect()
-}
-
 /// The imports of a group and of everything in it.
 fn imports(group: &Group) -> Vec<&Import> {
     let bodies = group
@@ -261,9 +231,9 @@ fn tested_module(catalog: &Catalog, files: &[Utf8PathBuf], imports: &[&Import]) 
     let reached = || {
         // `import pkg` or `require('..')`, with the module behind it.
         let entries = files.iter().filter(|file| catalog.depth == Depth::Deep && is_source(file));
-        let modules = entries.filter_map(|file| catalog.sources.module(file).ok());
-        modules
-            .flat_map(|module| module.imports.iter().filter_map(|import| import.module.file.clone()).collect_vec())
+        entries
+            .flat_map(|file| catalog.sources.imports(file))
+            .filter_map(|import| import.module.file.clone())
             .find(fits)
     };
     direct.or_else(defined).or_else(reached)

@@ -31,7 +31,8 @@ pub use description::{Description, words};
 pub use docs::doc_examples;
 pub(crate) use docs::{DocTest, top_level_names};
 pub use generated::{GENERATED_END_MARK, GENERATED_MARK, generated_parts, without_generated};
-pub use pattern::{Pattern, PatternId, Place, patterns};
+pub use naming::name;
+pub use pattern::{Pattern, PatternId, Place, patterns, patterns_where, structure};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
@@ -56,9 +57,10 @@ pub enum Depth {
 /// Mines test and support files on all cores. The results are in the order of `paths`.
 pub fn suites(sources: &Sources, paths: &[&Utf8Path], depth: Depth, on_file: &(dyn Fn() + Sync)) -> Vec<Result<Suite>> {
     let mine = |path: &&Utf8Path| {
-        let suite = file::mine(sources, path, depth);
+        let (suite, mut read) = sources.with_reads(|| file::mine(sources, path, depth));
+        read.retain(|file| file != path);
         on_file();
-        suite
+        suite.map(|suite| Suite { read, ..suite })
     };
     with_deep_stack(|| paths.par_iter().map(mine).collect())
 }

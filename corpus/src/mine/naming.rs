@@ -10,7 +10,7 @@ use crate::case::{Case, Check, Expr, Hole, Step, ValueKind};
 const MAX_PHRASES: usize = 4;
 
 /// As in `construct, call a method, expect a field to equal a value`.
-pub(super) fn name(skeleton: &Case, language: Language) -> String {
+pub fn name(skeleton: &Case, language: Language) -> String {
     let namer = Namer { skeleton, printer: Printer::plain(language) };
     let first_assertion = skeleton.steps.iter().position(Step::is_assertion).unwrap_or(skeleton.steps.len());
     let (set_up, rest) = skeleton.steps.split_at(first_assertion);
@@ -77,7 +77,13 @@ impl Namer<'_> {
             }
             .into(),
         };
-        let words: Vec<_> = args.map(word).dedup().take(3).collect();
+        let counted = |(count, word): (usize, String)| match word.as_str() {
+            "text" | "a flag" | "a number" | "a list" | "an object" | "a function" | "a built value" if count > 1 => {
+                format!("{count} {}s", word.trim_start_matches("an ").trim_start_matches("a "))
+            }
+            _ => word,
+        };
+        let words: Vec<_> = args.map(word).dedup_with_count().take(3).map(counted).collect();
         if words.is_empty() { "it".into() } else { format!("it with {}", words.join(" and ")) }
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Description, Example, Suite, naming};
@@ -50,13 +51,18 @@ pub struct Place {
 
 /// Joins the examples that share a skeleton. The result is sorted by id, and does not depend on the order of `suites`.
 pub fn patterns<'a>(suites: impl IntoIterator<Item = &'a Suite>) -> Vec<Pattern> {
+    patterns_where(suites, |_| true)
+}
+
+/// Those of [`patterns`] whose ids are wanted.
+pub fn patterns_where<'a>(suites: impl IntoIterator<Item = &'a Suite>, wanted: impl Fn(&str) -> bool) -> Vec<Pattern> {
     let mut by_id: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for suite in suites.into_iter().sorted_by_key(|suite| &suite.path) {
-        for example in &suite.examples {
+        for example in suite.examples.iter().filter(|example| wanted(&example.pattern)) {
             by_id.entry(&example.pattern).or_default().push((suite, example));
         }
     }
-    by_id.values().map(|examples| join(examples)).collect()
+    by_id.par_iter().map(|(_, examples)| join(examples)).collect()
 }
 
 fn join(examples: &[(&Suite, &Example)]) -> Pattern {
@@ -70,7 +76,7 @@ fn join(examples: &[(&Suite, &Example)]) -> Pattern {
     let pool = |hole: usize| {
         // One value from each test comes before a second row of any table.
         let values = tests.iter().copied().chain(examples).filter_map(|(_, example)| example.inputs.get(hole));
-        values.unique().take(MAX_POOL).cloned().collect()
+        values.filter(|value| !value.exprs().any(Expr::inherits)).unique().take(MAX_POOL).cloned().collect()
     };
     let mut counts: BTreeMap<&str, u32> = BTreeMap::new();
     for (word, count) in tests.iter().flat_map(|(_, example)| &example.description.words) {
@@ -100,7 +106,8 @@ fn join(examples: &[(&Suite, &Example)]) -> Pattern {
     }
 }
 
-fn structure(skeleton: &Case, language: Language) -> String {
+/// A skeleton, printed.
+pub fn structure(skeleton: &Case, language: Language) -> String {
     let printer = Printer::plain(language);
     skeleton.steps.iter().map(|step| printer.step(step)).join("\n")
 }

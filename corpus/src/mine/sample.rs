@@ -36,9 +36,10 @@ impl<'a> Samples<'a> {
     }
 
     pub fn add<'n>(&mut self, recipe: Recipe, names: impl IntoIterator<Item = &'n str>, types: Vec<String>) {
-        let size = recipe.steps.iter().flat_map(Step::exprs).chain([&recipe.value]).map(Expr::size).sum::<usize>();
+        let size = recipe.exprs().map(Expr::size).sum::<usize>();
         if recipe.steps.len() > MAX_STEPS
             || size > MAX_SIZE
+            || recipe.exprs().any(Expr::inherits)
             || (self.found.len() >= MAX_SAMPLES && !self.found.contains_key(&recipe))
         {
             return;

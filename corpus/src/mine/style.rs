@@ -14,6 +14,7 @@ const ESCAPE_QUORUM: usize = 5;
 
 /// One file's habits. `None` where the file does not show one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Style {
     pub quote: Option<char>,
     pub semicolons: Option<bool>,

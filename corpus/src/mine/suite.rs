@@ -1,6 +1,6 @@
 //! What one test file teaches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,45 @@ pub struct Suite {
 }
 
 impl Suite {
+    /// A suite that teaches nothing.
+    pub fn empty(path: Utf8PathBuf, package: Utf8PathBuf, language: Language) -> Self {
+        Self {
+            path,
+            package,
+            language,
+            is_generated: false,
+            imports: Vec::new(),
+            read: Vec::new(),
+            tests_module: None,
+            tests: 0,
+            skipped: Vec::new(),
+            examples: Vec::new(),
+            samples: Vec::new(),
+            declarations: BTreeMap::new(),
+            fixtures: Vec::new(),
+            style: Style::default(),
+        }
+    }
+
+    /// The outermost expressions of its examples, samples and declarations.
+    pub fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let in_examples = self.examples.iter_mut().flat_map(|Example { case, skeleton, inputs, .. }| {
+            case.exprs_mut().chain(skeleton.exprs_mut()).chain(inputs.iter_mut().flat_map(Recipe::exprs_mut))
+        });
+        let in_samples = self.samples.iter_mut().flat_map(|sample| sample.recipe.exprs_mut());
+        in_examples.chain(in_samples).chain(self.declarations.values_mut())
+    }
+
+    pub fn drop_unused_declarations(&mut self) {
+        if self.declarations.is_empty() {
+            return;
+        }
+        let in_cases = self.examples.iter().flat_map(|example| example.case.exprs());
+        let used = self.declarations_for(in_cases.chain(self.samples.iter().flat_map(|sample| sample.recipe.exprs())));
+        let used: BTreeSet<String> = used.into_iter().map(|(name, _)| name.into()).collect();
+        self.declarations.retain(|name, _| used.contains(name));
+    }
+
     /// The declarations that `exprs` need, directly or not, each after those that it needs.
     pub fn declarations_for<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<(&str, &Expr)> {
         let (mut seen, mut found) = (Vec::new(), Vec::new());

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::file_scope::FileScope;
-use crate::case::{Check, Expr, Piece, Step, ValueKind};
+use crate::case::{Check, Expr, INHERITED, Piece, Provider, Step, Symbol, ValueKind};
 
 /// The deepest expression in a case, so that any thread may walk or store one recursively.
 const MAX_DEPTH: usize = 100;
@@ -96,7 +96,10 @@ impl Draft {
     /// The error says why the test cannot stand alone.
     pub fn tidy(mut self, file: &FileScope) -> Result<Tidied, String> {
         let named = self.write_in();
-        self.drop_unreachable()?;
+        if self.drop_unreachable().is_err() {
+            self.inherit();
+            self.drop_unreachable()?;
+        }
         self.drop_unneeded();
         self.drop_placeholders();
         let mut steps: Vec<_> = self.steps.into_iter().map(|(step, _)| step).collect();
@@ -164,6 +167,19 @@ impl Draft {
         let is_path = !value.any(&|expr| !matches!(expr, Expr::Member(..) | Expr::Symbol(_)));
         let may_move = *origin == Origin::Row || !value.has_call();
         is_plain || is_path || (may_move && (uses == 1 || uses == parts))
+    }
+
+    /// Takes the members of the test's class that this file does not set for needs: a base class or a mixin has them.
+    fn inherit(&mut self) {
+        let bound: HashSet<_> = self.steps.iter().filter_map(|(step, _)| step.bound_name()).map(String::from).collect();
+        for (step, _) in &mut self.steps {
+            step.rewrite(&mut |expr| {
+                let is_unset = |name: &&str| name.starts_with(INHERITED) && !bound.contains(*name);
+                if let Some(name) = expr.as_var().filter(is_unset).and_then(|name| name.split('#').next()) {
+                    *expr = Symbol { name: name.into(), provider: Provider::Fixture }.into();
+                }
+            });
+        }
     }
 
     /// Drops the steps that lean on something missing. That is an error unless the test has asserted by then.

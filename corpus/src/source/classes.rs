@@ -193,13 +193,13 @@ impl<'s> Sources<'s> {
         let ancestors = self.ancestors(place);
         class.bases = ancestors.iter().filter_map(|base| self.base_type(*base)).unique().collect();
         for base in ancestors.into_iter().filter(|base| base.is_class()) {
-            let base = self.own_class(base);
-            class.constructor = class.constructor.or(base.constructor);
+            let base = self.bases.get(&(base.outline.path.to_string(), base.id), || self.own_class(base).into());
+            class.constructor = class.constructor.or_else(|| base.constructor.clone());
             let names =
                 class.methods.iter().map(|method| &method.name).chain(class.properties.iter().map(|own| &own.name));
             let taken: std::collections::HashSet<String> = names.cloned().collect();
-            class.methods.extend(base.methods.into_iter().filter(|method| !taken.contains(&method.name)));
-            class.properties.extend(base.properties.into_iter().filter(|property| !taken.contains(&property.name)));
+            class.methods.extend(base.methods.iter().filter(|method| !taken.contains(&method.name)).cloned());
+            class.properties.extend(base.properties.iter().filter(|property| !taken.contains(&property.name)).cloned());
         }
         class.is_abstract |= class.methods.iter().any(|method| method.is_abstract);
         class

@@ -42,14 +42,19 @@ impl<'s> Sources<'s> {
             module.variables.push(Variable { name, export, ty, constants: Vec::new(), regexes: Vec::new() });
         } else if place.is_class() {
             module.classes.push(self.own_class(place));
-        } else if let Some(closure) = place.closure() {
-            let is_public = !name.starts_with('_') || (place.is_python() && export.is_some());
-            module.functions.push(Function { export, is_public, ..self.function(place, closure, &name) });
+        } else if let Some(function) = self.listed_function(place, entry) {
+            module.functions.push(function);
         } else if !(place.is_python() && name.starts_with("__")) {
             module.functions.extend(self.methods_of_object(place, &name));
             let (constants, regexes) = literals(place.outline, &place.slot().span);
             module.variables.push(Variable { name, export, ty: Values::new(self).type_of(place), constants, regexes });
         }
+    }
+
+    pub(super) fn listed_function(&'s self, place: Place<'s>, entry: &Entry) -> Option<Function> {
+        let (closure, export) = (place.closure()?, public_export(place, entry));
+        let is_public = !entry.name.starts_with('_') || (place.is_python() && export.is_some());
+        Some(Function { export, is_public, ..self.function(place, closure, &entry.name) })
     }
 
     /// The functions of an object, named `object.method`. They are called through its variable.

@@ -11,19 +11,19 @@ mod listing;
 mod model;
 pub(crate) mod outline;
 pub(crate) mod reader;
+mod reads;
 mod types;
 mod usage;
 mod values;
 
-use std::collections::HashMap;
-use std::hash::Hash;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexSet;
 use link::Place;
 pub use model::{Class, Function, FunctionKind, Import, Module, Param, Passing, Property, Variable};
-use outline::Outline;
+use outline::{Id, Outline};
+use reads::{Answer, Cache};
 pub use types::{Definition, Field, Type};
 
 use crate::case::{Item, ModuleRef};
@@ -38,9 +38,12 @@ pub struct Sources<'w> {
     resolver: javascript::resolve::Resolver,
     /// By file, as are `modules`.
     outlines: Vec<OnceLock<Result<Box<Outline>>>>,
-    modules: Vec<OnceLock<Arc<Module>>>,
+    modules: Vec<OnceLock<Answer<Arc<Module>>>>,
     expansions: Cache<Type, Type>,
     classes: Cache<Definition, Option<Arc<Class>>>,
+    /// Without what they inherit.
+    bases: Cache<(String, Id), Arc<Class>>,
+    functions: Cache<Definition, Option<Function>>,
 }
 
 impl<'w> Sources<'w> {
@@ -50,14 +53,35 @@ impl<'w> Sources<'w> {
             resolver: javascript::resolve::Resolver::new(workspace),
             outlines: workspace.files.iter().map(|_| OnceLock::new()).collect(),
             modules: workspace.files.iter().map(|_| OnceLock::new()).collect(),
-            expansions: Cache(RwLock::default()),
-            classes: Cache(RwLock::default()),
+            expansions: Cache::new(),
+            classes: Cache::new(),
+            bases: Cache::new(),
+            functions: Cache::new(),
         }
     }
 
     pub fn module(&self, path: &Utf8Path) -> Result<Arc<Module>> {
         let outline = self.outline(path)?;
-        Ok(self.modules[self.position(path)?].get_or_init(|| Arc::new(self.list(outline))).clone())
+        Ok(self.modules[self.position(path)?].get_or_init(|| Answer::of(|| Arc::new(self.list(outline)))).get())
+    }
+
+    /// One function of a module, without the cost of the others.
+    pub(crate) fn function_at(&self, definition: &Definition) -> Option<Function> {
+        self.functions.get(definition, || {
+            let place = self.defined(definition)?;
+            self.listed_function(place, &place.outline.entries[&place.id])
+        })
+    }
+
+    /// None for a file that does not parse.
+    pub(crate) fn imports(&self, path: &Utf8Path) -> &[Import] {
+        self.outline(path).map_or(&[], |outline| &outline.imports)
+    }
+
+    /// The result of `ask`, and every file that the answers to its questions came from, sorted.
+    pub(crate) fn with_reads<T>(&self, ask: impl FnOnce() -> T) -> (T, Vec<Utf8PathBuf>) {
+        let (value, reads) = reads::tracked(ask);
+        (value, reads.into_iter().map(|at| self.workspace.files[at].path.clone()).collect())
     }
 
     /// What `specifier` means in the file `from`. A relative Python specifier keeps its leading dots.
@@ -126,16 +150,16 @@ impl<'w> Sources<'w> {
     }
 
     fn position(&self, path: &Utf8Path) -> Result<usize> {
-        self.workspace.files.binary_search_by(|file| file.path.as_path().cmp(path)).map_err(|_| {
-            match Language::of(path) {
-                None => Error::UnsupportedLanguage { path: path.into() },
-                Some(_) => Error::Unlisted { path: path.into() },
-            }
+        self.workspace.position(path).ok_or_else(|| match Language::of(path) {
+            None => Error::UnsupportedLanguage { path: path.into() },
+            Some(_) => Error::Unlisted { path: path.into() },
         })
     }
 
     fn outline(&self, path: &Utf8Path) -> Result<&Outline> {
-        let outline = self.outlines[self.position(path)?].get_or_init(|| {
+        let position = self.position(path)?;
+        reads::note(position);
+        let outline = self.outlines[position].get_or_init(|| {
             let syntax = Syntax::read(&self.workspace.root, path)?;
             syntax.check()?;
             Ok(Box::new(match syntax.language {
@@ -164,19 +188,5 @@ fn library(language: Language) -> &'static reader::Library {
     match language {
         Language::JavaScript => &javascript::source::LIBRARY,
         Language::Python => &python::source::LIBRARY,
-    }
-}
-
-/// Holds no lock while it computes, since one answer may need another.
-struct Cache<K, V>(RwLock<HashMap<K, V>>);
-
-impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
-    fn get(&self, key: &K, compute: impl FnOnce() -> V) -> V {
-        if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key) {
-            return known.clone();
-        }
-        let value = compute();
-        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key.clone(), value.clone());
-        value
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use super::{File, Listing, Package, Workspace, role, root};
+use super::{File, Listing, Package, Workspace, path_order, role, root};
 use crate::language::{javascript, python};
 use crate::{Error, Language, Result};
 
@@ -34,7 +34,7 @@ pub(super) fn workspace(start: &Utf8Path) -> Result<Workspace> {
 
     let (packages, files): (Vec<_>, Vec<_>) = read.into_iter().unzip();
     let mut files: Vec<File> = files.into_iter().flatten().collect();
-    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files.sort_by(|a, b| path_order(&a.path, &b.path));
     Ok(Workspace { root: listing.root, packages, files })
 }
 

@@ -5,9 +5,12 @@ mod role;
 mod root;
 mod walk;
 
+use std::cmp::Ordering;
+
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+pub use crate::language::javascript::test_paths::TestPaths;
 pub(crate) use walk::Listing;
 
 use crate::{Error, Language, Result};
@@ -110,6 +113,14 @@ pub(crate) fn normalize(path: &Utf8Path) -> Option<Utf8PathBuf> {
     Some(plain)
 }
 
+/// The order of `Utf8Path`, for paths with no `.` part and no spare slash, many times as fast.
+pub(crate) fn path_order(left: &Utf8Path, right: &Utf8Path) -> Ordering {
+    let (left, right) = (left.as_str().as_bytes(), right.as_str().as_bytes());
+    let shared = left.iter().zip(right).take_while(|(left, right)| left == right).count();
+    let next = |path: &[u8]| path.get(shared).map(|&byte| if byte == b'/' { 0 } else { byte });
+    next(left).cmp(&next(right))
+}
+
 #[derive(Debug, Clone)]
 pub struct File {
     pub path: Utf8PathBuf,
@@ -135,7 +146,11 @@ impl Workspace {
     }
 
     pub fn file(&self, path: &Utf8Path) -> Option<&File> {
-        self.files.binary_search_by(|file| file.path.as_path().cmp(path)).ok().map(|found| &self.files[found])
+        self.position(path).map(|found| &self.files[found])
+    }
+
+    pub(crate) fn position(&self, path: &Utf8Path) -> Option<usize> {
+        self.files.binary_search_by(|file| path_order(&file.path, path)).ok()
     }
 
     pub fn package_of(&self, path: &Utf8Path) -> Option<&Package> {

@@ -1,13 +1,15 @@
-//! Tells sources, tests, their support and the rest apart, by path alone.
+//! Tells sources, tests, their support and the rest apart, nearly always by path alone.
 
 use std::collections::HashSet;
 
 use camino::Utf8Path;
 use globset::{Glob, GlobMatcher};
+use tree_sitter::Node;
 
 use super::{Framework, Layout, Listing, Package, Role};
 use crate::Language;
 use crate::language::is_typescript;
+use crate::syntax::{Syntax, field, walk};
 
 /// Test folders at any depth.
 const TEST_FOLDERS: &[&str] = &["__tests__", "__test__", "__mocks__", "__fixtures__", "__testUtils__", "tests"];
@@ -121,10 +123,12 @@ impl<'a> Roles<'a> {
         let (Some(name), Some(stem)) = (path.file_name(), path.file_stem()) else { return false };
         if self.package.language == Language::Python {
             let is_configured = self.configured_names.iter().any(|glob| glob.is_match(name));
-            let is_usual = stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests";
             // A glob as wide as `*.py` says nothing about one file.
             let is_wide = || self.configured_names.iter().any(|glob| glob.is_match("module.py"));
             let in_test_folder = || path.iter().any(is_test_folder_name);
+            let is_usual = stem.starts_with("test_")
+                || stem.ends_with("_test")
+                || (stem == "tests" && (in_test_folder() || self.holds_python_tests(path)));
             return is_usual
                 || (is_configured
                     && !is_named_as_support(path)
@@ -135,6 +139,27 @@ impl<'a> Roles<'a> {
             || (["-spec", "_spec", "Spec"].iter().any(|ending| stem.ends_with(ending))
                 && path.iter().any(is_test_folder_name))
             || (stem == "test" && path.parent() == Some(&self.package.dir))
+    }
+
+    /// A `tests.py` is where Django keeps an app's tests, but also a fine name for a module of predicates.
+    fn holds_python_tests(&self, path: &Utf8Path) -> bool {
+        let Ok(syntax) = Syntax::read(&self.listing.root, path) else { return false };
+        let is_in_test = |node: Node| {
+            let mut around = std::iter::successors(node.parent(), Node::parent).filter_map(|it| field(it, "name"));
+            around.any(|name| syntax.text_of(name).starts_with("test"))
+        };
+        let mut found = false;
+        walk(syntax.root(), |node| {
+            let word = syntax.text_of(node);
+            found |= match node.kind() {
+                "identifier" => matches!(word, "pytest" | "unittest") || word.ends_with("TestCase"),
+                "assert_statement" => is_in_test(node),
+                "attribute" => word.starts_with("self.assert"),
+                _ => false,
+            };
+            !found
+        });
+        found
     }
 
     /// The outermost test folder that holds a file.

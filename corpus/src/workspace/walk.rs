@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use camino::{Utf8Path, Utf8PathBuf};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
+use super::path_order;
 use crate::syntax::read_text;
 use crate::{Language, Result};
 
@@ -31,12 +32,12 @@ impl Listing {
         });
         drop(sender);
         let mut paths: Vec<Utf8PathBuf> = receiver.into_iter().collect();
-        paths.sort_unstable();
+        paths.sort_unstable_by(|left, right| path_order(left, right));
         Self { root, paths }
     }
 
     pub fn has(&self, path: &Utf8Path) -> bool {
-        self.paths.binary_search_by(|listed| listed.as_path().cmp(path)).is_ok()
+        self.paths.binary_search_by(|listed| path_order(listed, path)).is_ok()
     }
 
     pub fn below(&self, dir: &Utf8Path) -> &[Utf8PathBuf] {

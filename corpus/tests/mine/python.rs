@@ -141,10 +141,9 @@ fn every_test_is_mined_or_has_a_reason() {
          class TestC(Base):\n    def test_c(self):\n        price(self.amount)\n\
          def test_d():\n    with pytest.raises(KeyError) as caught:\n        price(1)\n    assert caught.value.args\n",
     );
-    let expected =
-        ["the suite skips it", "Hypothesis makes its input", "it uses `self.amount`, which this file does not set"];
+    let expected = ["the suite skips it", "Hypothesis makes its input"];
     assert_eq!((suite.tests, reasons(&suite)), (4, expected.into()));
-    assert_eq!(cases(&suite), ["with pytest.raises(KeyError):\n    price(1)"]);
+    assert_eq!(cases(&suite), ["price(self.amount)", "with pytest.raises(KeyError):\n    price(1)"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The main job: writes the tests that modules are missing. `module.rs` takes one through the stages.
 
 mod aim;
+mod borrow;
 mod draft;
 mod gate;
 mod goals;
@@ -15,6 +16,7 @@ mod polish;
 mod propose;
 mod render;
 mod scene;
+mod schedule;
 mod search;
 mod select;
 mod style;
@@ -32,7 +34,6 @@ use living::OwnFile;
 use module::{Outcome, test_module};
 use placement::Placement;
 use precedent_corpus::source::Sources;
-use rayon::prelude::*;
 use targets::{Plan, Target, skip};
 
 use crate::knowledge::Knowledge;
@@ -48,6 +49,8 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
     let knowledge = Knowledge::open(&sources, progress)?;
     for kit in kits.values_mut() {
         kit.suites = knowledge.suites(kit.package)?;
+        let borrowed = borrow::suites(&sources, kit, knowledge.suites_of_packs(kit.package.language)?);
+        kit.suites.extend(borrowed);
     }
     let pattern = options.aim.pattern.as_ref().map(|id| knowledge.pattern(id)).transpose()?;
     if let Some(pattern) = pattern.filter(|it| kits.values().any(|kit| kit.package.language != it.language)) {
@@ -75,7 +78,11 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
         targets.push(Target { path: file.path.clone(), test_file, lines, pattern, own, existing, kit });
     }
 
-    progress.stage("Writing tests", Some(targets.len() as u64));
+    // Only now, so that no two shards choose one name for their files.
+    if let Some(shard) = options.shard {
+        schedule::keep_part(&sources, shard, &mut targets, &mut report.skipped);
+    }
+
     let finish = |target: &Target| {
         crate::sandbox::check_interrupt()?;
         let run = catch_unwind(AssertUnwindSafe(|| test_module(&sources, &knowledge, target, progress)));
@@ -87,7 +94,7 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
         }
         Ok(outcome)
     };
-    let outcomes: Vec<_> = targets.par_iter().with_max_len(1).map(finish).inspect(|_| progress.advance(1)).collect();
+    let outcomes = schedule::run(&sources, &targets, finish, progress);
     let tried = gather(&mut report, &targets, outcomes)?;
     if !options.dry_run {
         knowledge.record_yield(&tried, &report.patterns_used)?;

@@ -19,7 +19,7 @@ use super::scene::Scene;
 use super::search::Search;
 use super::style::house_style;
 use super::targets::Target;
-use super::{link, living, render, summary};
+use super::{borrow, link, living, render, summary};
 use crate::instrument::{SiteKind, instrument};
 use crate::knowledge::Knowledge;
 use crate::report::{Finding, GeneratedTest, Regression, Skipped, Unchanged, Update};
@@ -106,7 +106,7 @@ pub fn test_module(
     let descriptions = subjects.iter().map(|subject| subject.description.clone()).collect_vec();
     let patterns = match (target.pattern, kit.settings.patterns) {
         (Some(pattern), _) => vec![vec![pattern.clone()]; subjects.len()],
-        (None, true) => knowledge.retrieve(kit.package, path, &descriptions, PATTERNS_PER_SUBJECT)?,
+        (None, true) => borrow::patterns(scene, kit, knowledge, &descriptions, PATTERNS_PER_SUBJECT)?,
         (None, false) => Vec::new(),
     };
     let docs = precedent_corpus::mine::doc_examples(sources, path).ok();

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use precedent_corpus::Language;
 use precedent_corpus::language::is_typescript;
 use precedent_corpus::mine::Suite;
-use precedent_corpus::workspace::{Framework, Package, Role, Workspace};
+use precedent_corpus::workspace::{Framework, Package, Role, TestPaths, Workspace};
 
 use super::scene::module_name;
 
@@ -44,12 +44,12 @@ impl<'a> Placement<'a> {
         suites: &[Suite],
     ) -> Utf8PathBuf {
         let is_test = |suite: &&Suite| self.workspace.file(&suite.path).is_some_and(|file| file.role == Role::Test);
-        // A `tests.py` lies among the sources, or is one, and shows no name that pytest would find.
-        let is_model = |suite: &&Suite| suite.tests > 0 && suite.path.file_name() != Some("tests.py");
-        let tests = suites.iter().filter(is_test).filter(is_model).collect_vec();
+        let tests = suites.iter().filter(is_test).filter(|suite| suite.tests > 0).collect_vec();
         let folder = folder(source, package, framework, &tests);
-        let (prefix, suffix) = commonest(tests.iter().map(|suite| affixes(&suite.path)))
-            .unwrap_or(if package.language == Language::Python { ("test_", "") } else { ("", ".test") });
+        let usual = if package.language == Language::Python { ("test_", "") } else { ("", ".test") };
+        // pytest finds a file by its affix, so Django's bare `tests.py` is no model for a name.
+        let is_model = |affix: &(&str, &str)| package.language != Language::Python || *affix != ("", "");
+        let affix = commonest(tests.iter().map(|suite| affixes(&suite.path)).filter(is_model)).unwrap_or(usual);
         let extension = extension(source, &tests);
         let (name, joint) = match package.language {
             Language::Python => (module_name(source).trim_matches('_'), "_"),
@@ -59,7 +59,12 @@ impl<'a> Placement<'a> {
         let is_index = |path: &Utf8Path| path.file_name().is_some_and(|name| name.starts_with("index."));
         let name = if is_index(source) && tests.iter().any(|suite| is_index(&suite.path)) { "index" } else { name };
         let parent = source.parent().and_then(Utf8Path::file_name).filter(|parent| *parent != name);
-        let path_of = |name: &str| folder.join(format!("{prefix}{name}{suffix}.{extension}"));
+        let mut spot = Spot { folder, affix, extension };
+        if tests.is_empty() {
+            let configured = TestPaths::of(&self.workspace.root, package, framework);
+            spot = spot.moved_to(&configured, package, name);
+        }
+        let path_of = |name: &str| spot.path(name);
         // Where the file is the module's own, the folder's name would tell a reader nothing.
         let is_own =
             suites.iter().any(|suite| suite.path == path_of(name) && suite.tests_module.as_deref() == Some(source));
@@ -82,6 +87,38 @@ impl<'a> Placement<'a> {
                 || (needs_own_name && other.starts_with(&package.dir) && other.file_name() == path.file_name())
         };
         root.join(path).symlink_metadata().is_err() && !others.any(clashes)
+    }
+}
+
+/// All of a test file's path but the module's name.
+#[derive(Clone)]
+struct Spot<'a> {
+    folder: Utf8PathBuf,
+    affix: (&'a str, &'a str),
+    extension: &'a str,
+}
+
+impl Spot<'_> {
+    fn path(&self, name: &str) -> Utf8PathBuf {
+        self.folder.join(format!("{}{name}{}.{}", self.affix.0, self.affix.1, self.extension))
+    }
+
+    /// The likest spot at which the runner finds a file. With none, this one.
+    fn moved_to(self, configured: &TestPaths, package: &Package, name: &str) -> Self {
+        if configured.allows(&self.path(name)) {
+            return self;
+        }
+        let near = [self.folder.clone(), self.folder.join("__tests__")];
+        let named = configured.folders().filter(|folder| folder.starts_with(&package.dir));
+        let usual = ["test", "tests", "__tests__", "spec"].map(|folder| package.dir.join(folder));
+        let affixes = AFFIXES.into_iter().chain([("", "")]);
+        let spots = itertools::iproduct!(
+            [self.extension, "ts", "js"],
+            near.into_iter().chain(named).chain(usual).collect_vec(),
+            affixes
+        );
+        let mut spots = spots.map(|(extension, folder, affix)| Spot { folder, affix, extension });
+        spots.find(|spot| configured.allows(&spot.path(name))).unwrap_or(self)
     }
 }
 

@@ -9,12 +9,12 @@ use camino::Utf8PathBuf;
 use precedent_corpus::mine::Depth;
 use precedent_corpus::source::Sources;
 use precedent_index::{Catalog, Embedder, Snapshot, Store, Yields};
-pub(crate) use report::rounded;
 pub use report::{LearnReport, PatternSummary, Unmined};
-pub(crate) use scope::Scope;
+pub(crate) use report::{prominence, rounded};
+pub(crate) use scope::{Scope, named_packages};
 
 use crate::progress::IndexMonitor;
-use crate::{Progress, Result};
+use crate::{Progress, Result, Shard};
 
 #[derive(Debug, Clone, Default)]
 pub struct LearnOptions {
@@ -23,6 +23,8 @@ pub struct LearnOptions {
     /// Test files or folders of one workspace, absolute or relative to `cwd`. None means `cwd`.
     pub paths: Vec<Utf8PathBuf>,
     pub depth: Depth,
+    /// Mine only this part of the test files.
+    pub shard: Option<Shard>,
 }
 
 /// Mines the test suites below `options.paths` into the workspace's store, and reports on them.
@@ -37,7 +39,8 @@ pub struct LearnOptions {
 /// can't be written.
 pub fn learn_patterns(options: &LearnOptions, progress: &dyn Progress) -> Result<LearnReport> {
     let (workspace, scope) = Scope::discover(&options.cwd, &options.paths)?;
-    let mut learned = Learned::update(&Sources::new(&workspace), &scope, Some(options.depth), progress)?;
+    let scope = scope.with_shard(&workspace, options.shard);
+    let mut learned = Learned::update(&Sources::new(&workspace), &scope, Some(options.depth), false, progress)?;
     // A pattern outside the scope may be missing only because it has not been mined yet.
     let exists = |id: &str| !scope.is_everything() || learned.catalog.entry(id).is_some();
     learned.store.count_yields(exists, &IndexMonitor(progress))?;
@@ -58,10 +61,10 @@ pub(crate) struct Learned {
 }
 
 impl Learned {
-    /// The whole workspace, for a job that did not ask to learn. With no `depth`, that of the last learn.
-    pub fn if_stale(sources: &Sources, depth: Option<Depth>, progress: &dyn Progress) -> Result<Self> {
+    /// The whole workspace, for a job that did not ask to learn. One that is `to_retrieve` needs a deep learn.
+    pub fn if_stale(sources: &Sources, to_retrieve: bool, progress: &dyn Progress) -> Result<Self> {
         let scope = Scope::everything();
-        let learned = Self::update(sources, &scope, depth, progress)?;
+        let learned = Self::update(sources, &scope, to_retrieve.then_some(Depth::Deep), to_retrieve, progress)?;
         if learned.files_mined > 0 {
             let report = LearnReport::of(&learned, &scope);
             let unreadable = report.skipped.iter().filter(|unmined| unmined.line.is_none()).count();
@@ -75,13 +78,22 @@ impl Learned {
         Ok(learned)
     }
 
-    fn update(sources: &Sources, scope: &Scope, depth: Option<Depth>, progress: &dyn Progress) -> Result<Self> {
+    /// With no `depth`, that of the last learn.
+    pub fn update(
+        sources: &Sources,
+        scope: &Scope,
+        depth: Option<Depth>,
+        to_retrieve: bool,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let monitor = IndexMonitor(progress);
         let store = Store::open(&sources.workspace.root, &monitor)?;
+        let _turn = store.take_turn(&monitor)?;
         let mut snapshot = store.load(&monitor)?;
         let before = snapshot.manifest.clone();
+        crate::pack::update(&mut snapshot, sources.workspace, progress)?;
         let files_mined = mining::update(&mut snapshot, sources, scope, depth.unwrap_or(before.depth), progress)?;
-        let catalog = Catalog::of(&mut snapshot, Embedder::choose(&monitor)?, &monitor)?;
+        let catalog = Catalog::of(&mut snapshot, Embedder::choose(&monitor)?, to_retrieve, &monitor)?;
         crate::sandbox::check_interrupt()?;
         if snapshot.manifest != before {
             progress.stage("Saving patterns", None);

@@ -72,7 +72,7 @@ impl LearnReport {
             }
         }
         let entries = ids.into_iter().filter_map(|id| learned.catalog.entry(id));
-        let entries = entries.sorted_by_key(|entry| Reverse(entry.examples));
+        let entries = entries.sorted_by_key(|entry| prominence(entry));
         Self {
             patterns: entries.map(|entry| PatternSummary::of(entry, &learned.yields)).collect(),
             confidence: rounded(f64::from(fillable_tests) / f64::from(tests.max(1))),
@@ -100,6 +100,11 @@ impl PatternSummary {
             applicability: rounded(entry.best_applicability(yields).into()),
         }
     }
+}
+
+/// Most examples first. Tests of which no step is left in the skeleton have nothing in common.
+pub fn prominence(entry: &Entry) -> impl Ord + use<> {
+    (entry.structure.is_empty(), Reverse(entry.examples))
 }
 
 /// To three places.

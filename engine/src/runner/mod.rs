@@ -30,6 +30,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::workspace::{Framework, Package, Workspace};
 pub use probe::Probe;
 pub use protocol::{Call, Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch, asking};
+pub(crate) use python::environments_around;
 pub use rounds::{Entrant, Played, Plays, Round, Rounds};
 pub use tools::{Duty, Problem, TextFile, Tool, ToolKind, Verdict};
 pub use value::{ClassName, Instance, MapKind, Value};

@@ -82,9 +82,14 @@ pub(super) fn locate(workspace: &Workspace, package: &Package) -> Result<Toolcha
     })
 }
 
+/// Where a project may keep an environment for `folder`, nearest first.
+pub(crate) fn environments_around(root: &Utf8Path, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    up_to(root, folder).flat_map(|above| [".venv", "venv", "env", ".env"].map(|name| above.join(name))).collect()
+}
+
 /// The project's own environment, if it has one. Otherwise the first that has pytest.
 fn choose(root: &Utf8Path, folder: &Utf8Path) -> Result<Description> {
-    let own = up_to(root, folder).flat_map(|above| [".venv", "venv", "env", ".env"].map(|name| above.join(name)));
+    let own = environments_around(root, folder).into_iter();
     let own =
         own.map(|environment| environment.join("bin/python")).filter(|python| python.is_symlink() || python.exists());
     let own = own.collect_vec();

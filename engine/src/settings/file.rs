@@ -12,7 +12,7 @@ use super::Overrides;
 use crate::sandbox::Grant;
 use crate::{Error, Result};
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "framework",
     "coverage-target",
     "max-tests-per-function",
@@ -23,6 +23,7 @@ const KEYS: [&str; 11] = [
     "tools",
     "seed",
     "budget",
+    "packs",
     "sandbox",
 ];
 const SANDBOX_KEYS: [&str; 2] = ["env", "allow"];
@@ -34,6 +35,7 @@ const FRAMEWORK: &str = r#""vitest", "jest", "mocha" or "pytest""#;
 const SWITCH: &str = "true or false, without quotes";
 const ENV: &str =
     r#"a list of names to pass on, such as ["DATABASE_URL"], or a table of values, such as { TZ = "UTC" }"#;
+const PACKS: &str = r#"a list of paths, https URLs or files of packages, such as ["packs/shop.json"]"#;
 const ALLOW: &str = r#"a list of paths and local ports, such as ["data", "localhost:5432"]"#;
 
 /// What one file states.
@@ -42,6 +44,7 @@ pub struct Layer {
     pub overrides: Overrides,
     pub env: BTreeMap<String, String>,
     pub allow: Vec<Grant>,
+    pub packs: Vec<String>,
 }
 
 /// What is wrong in a file, and the fix.
@@ -56,6 +59,10 @@ impl Layer {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
             Err(error) => Err(format!("{error}; make it a readable file of UTF-8 text")),
         }
+        .and_then(|layer| match layer.packs.is_empty() || dir == "" {
+            true => Ok(layer),
+            false => Err("`packs` serves the whole workspace; move it to the precedent.toml at the root".into()),
+        })
         .map_err(|problem| Error::Input(format!("{path}: {problem}")))
     }
 
@@ -97,6 +104,10 @@ impl Layer {
             "tools" => stated.tools = Some(value.as_bool().ok_or(wrong(SWITCH))?),
             "seed" => stated.seed = Some(whole("a whole number of at least 0")?),
             "budget" => stated.budget = Some(whole(SECONDS)?),
+            "packs" => {
+                let texts = value.as_array().ok_or(wrong(PACKS))?.iter().map(|item| item.as_str().map(String::from));
+                self.packs = texts.collect::<Option<_>>().ok_or(wrong(PACKS))?;
+            }
             "sandbox" => {
                 for (key, value) in value.as_table().ok_or(wrong("a table, written [sandbox]"))? {
                     match key.as_str() {

@@ -9,7 +9,7 @@ use file::Layer;
 use precedent_corpus::workspace::{Framework, Package, Workspace};
 
 use crate::sandbox::SandboxSettings;
-use crate::{Aim, Error, Existing, Result};
+use crate::{Aim, Error, Existing, Result, Shard};
 
 const DEFAULT_BUDGET_SECONDS: u64 = 120;
 /// A day. It keeps a deadline from overflowing the clock.
@@ -26,6 +26,8 @@ pub struct GenerateOptions {
     pub no_sandbox: bool,
     pub aim: Aim,
     pub existing: Existing,
+    /// Test only this part of the modules.
+    pub shard: Option<Shard>,
     pub overrides: Overrides,
 }
 
@@ -137,6 +139,11 @@ impl Settings {
             budget: Duration::from_secs(stated.budget.unwrap_or(DEFAULT_BUDGET_SECONDS)),
             sandbox,
         })
+    }
+
+    /// The packs that the root's `precedent.toml` names.
+    pub(crate) fn packs(workspace: &Workspace) -> Result<Vec<String>> {
+        Ok(Layer::read(&workspace.root, "".into())?.packs)
     }
 
     /// Fails as `load` would on the `precedent.toml` at the root, or in one of `packages`.

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 
 use hnsw_rs::prelude::{AnnT, DistL2, Hnsw, HnswIo};
+use itertools::Itertools;
+use ndarray::{Array2, ArrayView1};
 use precedent_corpus::Language;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::space::Point;
+use super::Entry;
 use crate::store::Blobs;
-use crate::{Digest, Error, Monitor, Result};
+use crate::{Digest, Error, Monitor, Result, digest};
 
 const CONNECTIONS: usize = 16;
 const BUILD_BREADTH: usize = 64;
@@ -33,24 +36,43 @@ pub struct Graph {
     nodes: Vec<Vec<usize>>,
 }
 
+/// A graph for each language, of the patterns that are retrieved by likeness.
+pub fn build_all(
+    entries: &[Entry],
+    vectors: &Array2<f32>,
+    blobs: &mut Blobs,
+    monitor: &dyn Monitor,
+) -> Result<Vec<StoredGraph>> {
+    let searched = (0..entries.len()).filter(|&at| entries[at].is_fillable && !entries[at].is_starter).collect_vec();
+    monitor.stage("Indexing patterns", Some(searched.len() as u64));
+    let languages = searched.iter().map(|&at| entries[at].language).sorted().dedup().collect_vec();
+    let built = languages.into_par_iter().map(|language| {
+        let members = searched.iter().filter(|&&at| entries[at].language == language).map(|&at| (at, vectors.row(at)));
+        StoredGraph::build(language, members, monitor)
+    });
+    let keep = |(graph, files): (StoredGraph, [Vec<u8>; 2])| {
+        files.into_iter().for_each(|file| _ = blobs.put_bytes(file));
+        graph
+    };
+    Ok(built.collect::<Result<Vec<_>>>()?.into_iter().map(keep).collect())
+}
+
 impl StoredGraph {
-    /// Takes at least one entry, each with its point.
-    pub fn build<'a>(
+    /// Takes at least one entry, each with its vector. Gives the contents of `files` too.
+    fn build<'a>(
         language: Language,
-        entries: impl Iterator<Item = (usize, &'a Point)>,
-        blobs: &mut Blobs,
+        entries: impl Iterator<Item = (usize, ArrayView1<'a, f32>)>,
         monitor: &dyn Monitor,
-    ) -> Result<Self> {
+    ) -> Result<(Self, [Vec<u8>; 2])> {
         let hnsw = Hnsw::new(CONNECTIONS, 0, LAYERS, BUILD_BREADTH, DistL2);
         let mut nodes: Vec<Vec<usize>> = Vec::new();
         let mut node_of: HashMap<Vec<u32>, usize> = HashMap::new();
         // One at a time: a parallel build differs from run to run.
-        for (entry, point) in entries {
+        for (entry, vector) in entries {
             monitor.check_interrupt()?;
-            let node =
-                *node_of.entry(point.vector.iter().map(|value| value.to_bits()).collect()).or_insert(nodes.len());
+            let node = *node_of.entry(vector.iter().map(|value| value.to_bits()).collect()).or_insert(nodes.len());
             if node == nodes.len() {
-                hnsw.insert((&point.vector.to_vec(), node));
+                hnsw.insert((&vector.to_vec(), node));
                 nodes.push(Vec::new());
             }
             nodes[node].push(entry);
@@ -60,7 +82,8 @@ impl StoredGraph {
         hnsw.file_dump(dir.path(), BASE_NAME)
             .map_err(|error| std::io::Error::other(format!("cannot write in {}: {error}", dir.path().display())))?;
         let [links, vectors] = FILE_NAMES.map(|name| fs_err::read(dir.path().join(name)));
-        Ok(Self { language, files: [blobs.put_bytes(links?), blobs.put_bytes(vectors?)], nodes })
+        let files = [links?, vectors?];
+        Ok((Self { language, files: files.each_ref().map(|file| digest(file)), nodes }, files))
     }
 
     pub fn load(&self, blobs: &Blobs) -> Result<Graph> {
@@ -75,10 +98,17 @@ impl StoredGraph {
 }
 
 impl Graph {
-    /// The entries at the `count` nodes nearest to `point`.
-    pub fn nearest(&self, point: &Point, count: usize) -> impl Iterator<Item = usize> {
+    /// The entries at the `count` nodes nearest to `vector`.
+    pub fn nearest(&self, vector: ArrayView1<f32>, count: usize) -> impl Iterator<Item = usize> + use<'_> {
         let count = count.min(self.nodes.len());
-        let neighbours = self.hnsw.search(&point.vector.to_vec(), count, count);
+        let neighbours = self.hnsw.search(&vector.to_vec(), count, count);
         neighbours.into_iter().flat_map(|neighbour| self.nodes[neighbour.d_id].iter().copied())
+    }
+
+    /// One entry of each of the `count` nearest nodes, by a scan of them all.
+    pub fn exactly_nearest(&self, vectors: &Array2<f32>, vector: ArrayView1<f32>, count: usize) -> Vec<usize> {
+        let distance = |at: usize| vectors.row(at).dot(&vectors.row(at)) - 2.0 * vectors.row(at).dot(&vector);
+        let scanned = self.nodes.iter().map(|node| (distance(node[0]), node[0]));
+        scanned.k_smallest_by(count, |left, right| left.0.total_cmp(&right.0)).map(|(_, at)| at).collect()
     }
 }

@@ -7,7 +7,7 @@ use precedent_corpus::case::{Provider, Symbol, ValueKind};
 use precedent_corpus::mine::Description;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Target};
+use super::{Entry, PACK_PREFIX, Target};
 use crate::Yields;
 
 /// They add up to 1. `benches/retrieval.rs` measures a change to them.
@@ -26,6 +26,8 @@ const MANY_EXAMPLES: u32 = 30;
 /// The starter pack ranks below the workspace's patterns that fit, and above those that can hardly be filled.
 const STARTER_FLOOR: f32 = 0.17;
 const STARTER_CEILING: f32 = 0.25;
+/// A pack shares the upper half of that span, unless the workspace has no patterns of its own.
+const PACK_FLOOR: f32 = 0.21;
 
 /// What is left of a pattern's applicability after each kind of misfit.
 const OTHER_KIND_OF_SUBJECT: f32 = 0.2;
@@ -39,6 +41,10 @@ const UNPROVEN_NEED: f32 = 0.3;
 const ALWAYS_AT_HAND: &str = "assert events fs os path stream url util \
     asyncio collections copy datetime decimal functools io itertools json math pathlib re sys time typing unittest \
     capfd caplog capsys monkeypatch recwarn request tmp_path tmp_path_factory tmpdir";
+
+pub fn is_always_at_hand(name: &str) -> bool {
+    ALWAYS_AT_HAND.split(' ').any(|known| known == name)
+}
 
 /// Something that a skeleton takes from outside itself.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -54,10 +60,14 @@ impl Need {
         Some(match &symbol.provider {
             Provider::Global => return None,
             Provider::Fixture => Self::Named(symbol.name.clone()),
+            // It comes with its pack.
+            Provider::Declared { file } if file.as_str().starts_with(PACK_PREFIX) => return None,
             Provider::Declared { file } => Self::File(file.clone()),
             Provider::Import { module, .. } => match &module.file {
                 Some(file) => Self::File(file.clone()),
                 None if module.specifier.starts_with("node:") => return None,
+                // Each runner's own names are translated for the others.
+                None if ["vitest", "@jest/globals"].contains(&module.specifier.as_str()) => return None,
                 None if module.specifier.starts_with(['@', '.']) => Self::Named(module.specifier.clone()),
                 None => Self::Named(module.specifier.split(['/', '.']).next()?.to_owned()),
             },
@@ -84,7 +94,11 @@ impl Entry {
             + NEARNESS_WEIGHT * merits.nearness
             + YIELD_WEIGHT * yields.rate(&self.id)
             + self.generality();
-        let (floor, ceiling) = if self.is_starter { (STARTER_FLOOR, STARTER_CEILING) } else { (STARTER_CEILING, 1.0) };
+        let (floor, ceiling) = match (self.is_starter, self.is_outranked) {
+            (true, _) => (STARTER_FLOOR, STARTER_CEILING),
+            (_, true) => (PACK_FLOOR, STARTER_CEILING),
+            _ => (STARTER_CEILING, 1.0),
+        };
         (merits.fit * (floor + (ceiling - floor) * merit)).clamp(0.0, 1.0)
     }
 
@@ -108,8 +122,7 @@ impl Entry {
 
     /// `proven` holds what the patterns of the target's package need.
     pub(super) fn needs_fit(&self, target: &Target, proven: &BTreeSet<&Need>) -> f32 {
-        let is_at_hand =
-            |name: &str| name == target.package.framework.name() || ALWAYS_AT_HAND.split(' ').any(|it| it == name);
+        let is_at_hand = |name: &str| name == target.package.framework.name() || is_always_at_hand(name);
         let fit = |need: &Need| match need {
             _ if proven.contains(need) => 1.0,
             Need::File(file) => f32::from(!self.is_starter && (target.owns)(file)),

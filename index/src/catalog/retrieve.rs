@@ -16,7 +16,7 @@ use crate::{Monitor, Result, Yields};
 
 /// How many candidates each source gives for a pattern asked for, and at least.
 const CANDIDATES_PER_RESULT: usize = 4;
-const MIN_CANDIDATES: usize = 48;
+pub(super) const MIN_CANDIDATES: usize = 48;
 
 /// Below this, a text and a pattern are alike only by chance.
 const MIN_SEARCH_SCORE: f32 = 0.12;
@@ -51,17 +51,20 @@ impl Catalog {
         let in_package = of_language().filter(|&at| entries[at].occurs_in(target)).collect_vec();
         let proven: BTreeSet<_> = in_package.iter().flat_map(|&at| &entries[at].needs).collect();
 
-        // The package's habits and the starter pack are candidates for any code, however unlike their subjects.
-        let popular = in_package.iter().copied().filter(|&at| entries[at].is_fillable);
-        let popular = popular.map(|at| (entries[at].generality(), at)).sorted_by(|a, b| b.0.total_cmp(&a.0));
-        let popular = popular.map(|(_, at)| at).take(breadth);
+        // The habits of the package and of the packs, and the starter pack, are candidates for any code, however unlike their subjects.
+        let in_packs = of_language().filter(|&at| entries[at].pack.is_some()).collect_vec();
+        let popular = [&in_package, &in_packs].into_iter().flat_map(|among| {
+            let fillable =
+                among.iter().filter(|&&at| entries[at].is_fillable).map(|&at| (entries[at].generality(), at));
+            fillable.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, at)| at).take(breadth)
+        });
         let standing = popular.chain(of_language().filter(|&at| entries[at].is_starter)).collect_vec();
 
         let graph = self.graph(language)?;
         let mut placed: Vec<Option<(f32, f32)>> = vec![None; entries.len()];
         let points = self.head.space.locate(code, &self.embedder, monitor)?;
         let ranked = code.iter().zip(&points).map(|(code, point)| {
-            let nearest = graph.into_iter().flat_map(|graph| graph.nearest(point, breadth));
+            let nearest = graph.into_iter().flat_map(|graph| graph.nearest(point.vector.view(), breadth));
             let candidates = nearest.chain(self.sharing_rare_words(point, breadth)).chain(standing.iter().copied());
             let usable = candidates.filter(|&at| entries[at].language == language && entries[at].is_fillable);
             let matches = usable.sorted_unstable().dedup().map(|at| {

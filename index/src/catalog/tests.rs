@@ -2,12 +2,12 @@
 
 use camino::Utf8Path;
 use itertools::Itertools;
-use precedent_corpus::mine::{self, Depth};
+use precedent_corpus::mine::{self, Depth, Suite};
 use precedent_corpus::source::Sources;
 use precedent_corpus::workspace::{Role, Workspace};
 
 use super::*;
-use crate::{MinedFile, Yields};
+use crate::{EncodedSuite, MinedFile, Yields};
 
 const SOURCE: &str = "
 def parse_date(text: str): return text.split('-')
@@ -60,11 +60,11 @@ impl Fixture {
         let mut snapshot = Snapshot::default();
         for suite in mine::suites(&Sources::new(&workspace), &tests.collect_vec(), Depth::Deep, &|| {}) {
             let Suite { path, package, .. } = suite.clone().unwrap();
-            let outcome = Ok(snapshot.add_suite(&suite.unwrap()).unwrap());
-            let mined = MinedFile { package, depth: Depth::Deep, context: 0, inputs: Vec::new(), outcome };
+            let outcome = Ok(snapshot.add_suite(EncodedSuite::of(suite.unwrap()).unwrap()));
+            let mined = MinedFile { package, depth: Depth::Deep, inputs: Vec::new(), outcome };
             snapshot.manifest.files.insert(path, mined);
         }
-        let catalog = Catalog::of(&mut snapshot, Embedder::hashed(), &()).unwrap();
+        let catalog = Catalog::of(&mut snapshot, Embedder::hashed(), true, &()).unwrap();
         Self { _dir: dir, workspace, snapshot, catalog }
     }
 
@@ -167,7 +167,7 @@ fn the_same_suites_give_the_same_bytes_and_a_stored_catalog_ranks_alike() {
     let (first, mut second) = (Fixture::shop(), Fixture::shop());
     assert_eq!(first.snapshot.manifest, second.snapshot.manifest);
 
-    second.catalog = Catalog::of(&mut second.snapshot, Embedder::hashed(), &()).unwrap();
+    second.catalog = Catalog::of(&mut second.snapshot, Embedder::hashed(), true, &()).unwrap();
 
     let ranking = |shop: &Fixture| {
         shop.retrieve("parse_time", &Yields::default()).iter().map(|it| (it.entry.id.clone(), it.score)).collect_vec()

@@ -150,11 +150,11 @@ impl ModelFiles {
     }
 }
 
-/// Reads on another thread, so that a stalled connection holds up neither an interrupt nor the fallback.
-fn fetch(url: String, size: u64, monitor: &dyn Monitor) -> Result<Vec<u8>, Failure> {
+/// At most `size` bytes. It reads on another thread, so that a stalled connection holds up no interrupt.
+pub fn fetch(url: String, size: u64, monitor: &dyn Monitor) -> Result<Vec<u8>, Failure> {
     let (sender, chunks) = std::sync::mpsc::channel();
     let reader = std::thread::spawn(move || -> Result<(), Failure> {
-        let mut body = agent().get(&url).call()?.into_body().into_reader().take(size);
+        let mut body = agent(url.starts_with("https:")).get(&url).call()?.into_body().into_reader().take(size);
         loop {
             let mut chunk = Vec::new();
             if body.by_ref().take(1 << 16).read_to_end(&mut chunk)? == 0 || sender.send(chunk).is_err() {
@@ -181,8 +181,9 @@ fn fetch(url: String, size: u64, monitor: &dyn Monitor) -> Result<Vec<u8>, Failu
     Err(Failure::Other("the server stopped answering".into()))
 }
 
-fn agent() -> ureq::Agent {
+fn agent(https_only: bool) -> ureq::Agent {
     ureq::Agent::config_builder()
+        .https_only(https_only)
         .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
         .timeout_resolve(Some(CONNECT_TIMEOUT))
         .timeout_connect(Some(CONNECT_TIMEOUT))

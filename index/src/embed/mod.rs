@@ -8,7 +8,7 @@ mod model;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-pub use download::locate_model;
+pub use download::{Failure, fetch, locate_model};
 use model::ModelWords;
 use ndarray::Array2;
 

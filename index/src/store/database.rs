@@ -5,12 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use super::snapshot::{Blobs, Digest, Manifest, Snapshot, digest, encode};
+use super::snapshot::{Blobs, Digest, Manifest, Snapshot, decode, digest, encode};
 use crate::files::POLL;
 use crate::{Error, Result};
 
 /// Raise it when the keys, the values or the vectors change their meaning.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// Every other key is the digest of its value.
 const FORMAT_KEY: &[u8] = b"format";
@@ -31,9 +31,7 @@ pub fn read(dir: &Path) -> Result<Option<Snapshot>> {
         }
         let Some(sealed) = database.get(MANIFEST_KEY)? else { return Ok(None) };
         let manifest: Manifest = match sealed.split_first_chunk() {
-            Some((checksum, bytes)) if digest(bytes).to_be_bytes() == *checksum => {
-                rmp_serde::from_slice(bytes).map_err(Error::store)?
-            }
+            Some((checksum, bytes)) if digest(bytes).to_be_bytes() == *checksum => decode(bytes)?,
             _ => return Err(Error::store("its manifest fails its checksum")),
         };
         let mut blobs = Blobs::default();
@@ -116,10 +114,13 @@ fn size_on_disk(path: &Path) -> u64 {
 
 impl From<sled::Error> for Error {
     fn from(error: sled::Error) -> Self {
-        use ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        use ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
         match error {
             sled::Error::Io(error)
-                if matches!(error.kind(), PermissionDenied | QuotaExceeded | ReadOnlyFilesystem | StorageFull) =>
+                if matches!(
+                    error.kind(),
+                    FileTooLarge | PermissionDenied | QuotaExceeded | ReadOnlyFilesystem | StorageFull
+                ) =>
             {
                 Self::Io(std::io::Error::new(error.kind(), format!("cannot use .precedent/store: {error}")))
             }

@@ -1,6 +1,7 @@
-//! `.precedent/`: what was learned, which can be derived again, and beside it the yields, which can't.
+//! `.precedent/`: what was learned, which can be derived again, and beside it the yields and packs, which can't.
 
 mod database;
+mod packs;
 mod snapshot;
 mod yields;
 
@@ -9,7 +10,7 @@ use std::path::PathBuf;
 use camino::Utf8Path;
 use precedent_corpus::mine::PatternId;
 pub(crate) use snapshot::{Blobs, Stored};
-pub use snapshot::{Digest, Manifest, MinedFile, Snapshot, Summary, digest};
+pub use snapshot::{Digest, EncodedSuite, Manifest, MinedFile, ReadPack, Snapshot, Summary, digest};
 use yields::History;
 pub use yields::Yields;
 
@@ -22,9 +23,14 @@ pub struct Store {
 }
 
 impl Store {
+    /// It touches nothing, so it serves only to read.
+    pub fn at(root: &Utf8Path) -> Self {
+        Self { dir: root.join(".precedent").into() }
+    }
+
     /// Creates `.precedent/` in the workspace's root, if it is not there.
     pub fn open(root: &Utf8Path, monitor: &dyn Monitor) -> Result<Self> {
-        let store = Self { dir: root.join(".precedent").into() };
+        let store = Self::at(root);
         fs_err::create_dir_all(&store.dir)?;
         let ignore = store.dir.join(".gitignore");
         if !ignore.exists() {
@@ -32,6 +38,11 @@ impl Store {
             write_atomically(&ignore, b"*\n")?;
         }
         Ok(store)
+    }
+
+    /// Held from before a load until after the save, so that a second command waits and then finds the work done.
+    pub fn take_turn(&self, monitor: &dyn Monitor) -> Result<impl Drop + use<>> {
+        Lock::take(&self.dir.join("learning.lock"), monitor)
     }
 
     /// All that was learned. Nothing, if the store is new, damaged, or was written by another build.

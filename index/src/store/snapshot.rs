@@ -1,10 +1,13 @@
 //! The store's contents, in memory: a manifest, and the values that it names by their digests.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 
 use camino::Utf8PathBuf;
 use itertools::Itertools;
-use precedent_corpus::mine::{Depth, PatternId, SkippedTest, Suite};
+use precedent_corpus::Language;
+use precedent_corpus::case::{Case, Expr};
+use precedent_corpus::mine::{Depth, PatternId, Sample, SkippedTest, Suite};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -32,7 +35,11 @@ pub struct Manifest {
     pub depth: Depth,
     /// The files that a test could import, sorted.
     pub importable: Vec<Utf8PathBuf>,
+    /// The files that mining read, each with a digest of its content and its package's configuration.
+    pub inputs: Vec<(Utf8PathBuf, Digest)>,
     pub files: BTreeMap<Utf8PathBuf, MinedFile>,
+    /// By name.
+    pub packs: BTreeMap<String, ReadPack>,
     pub(crate) catalog: Option<Stored>,
 }
 
@@ -42,18 +49,25 @@ pub struct MinedFile {
     /// Its package's folder.
     pub package: Utf8PathBuf,
     pub depth: Depth,
-    /// Of its package's configuration.
-    pub context: Digest,
-    /// The file itself and the others that mining read. `None` for one that could not be read.
-    pub inputs: Vec<(Utf8PathBuf, Option<Digest>)>,
+    /// Positions in `Manifest::inputs`: the file itself, and the others that mining read.
+    pub inputs: Vec<u32>,
     /// Or why it could not be mined.
     pub outcome: Result<Summary, String>,
+}
+
+/// What was read from a pack's file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ReadPack {
+    pub content: Digest,
+    pub suites: Vec<(Language, Summary)>,
 }
 
 /// What a report needs of a suite.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
-    suite: Digest,
+    /// The suite without its `Bulk`, which patterns do not need.
+    pub(crate) suite: Digest,
+    bulk: Digest,
     pub is_generated: bool,
     pub imports: Vec<Utf8PathBuf>,
     pub tests: u32,
@@ -73,44 +87,63 @@ pub struct Stored {
     pub parts: Vec<Digest>,
 }
 
+/// A suite's cases, samples and declarations.
+type Bulk = (Vec<Case>, Vec<Sample>, BTreeMap<String, Expr>);
+
+/// A suite that is ready to be added. Any thread can make one.
+pub struct EncodedSuite {
+    summary: Summary,
+    blobs: Blobs,
+}
+
+impl EncodedSuite {
+    pub fn of(mut suite: Suite) -> Result<Self> {
+        let cases = suite.examples.iter_mut().map(|example| take(&mut example.case)).collect();
+        let bulk: Bulk = (cases, take(&mut suite.samples), take(&mut suite.declarations));
+        // The manifest has them.
+        suite.read.clear();
+        let mut blobs = Blobs::default();
+        let fillable = suite.examples.iter().filter(|example| is_fillable(&example.skeleton));
+        let summary = Summary {
+            suite: blobs.put(&suite)?,
+            bulk: blobs.put(&bulk)?,
+            is_generated: suite.is_generated,
+            tests: suite.tests,
+            fillable_tests: suite.tests.min(fillable.unique_by(|example| example.line).count() as u32),
+            patterns: suite.examples.iter().map(|example| &example.pattern).sorted().dedup().cloned().collect(),
+            imports: suite.imports,
+            skipped: suite.skipped,
+        };
+        Ok(Self { summary, blobs })
+    }
+}
+
 impl Snapshot {
-    pub fn add_suite(&mut self, suite: &Suite) -> Result<Summary> {
-        Ok(Summary::of(suite, self.blobs.put(suite)?))
+    pub fn add_suite(&mut self, suite: EncodedSuite) -> Summary {
+        self.blobs.0.extend(suite.blobs.0);
+        suite.summary
     }
 
     pub fn suite(&self, summary: &Summary) -> Result<Suite> {
-        self.blobs.get(summary.suite)
-    }
-
-    /// The suites that patterns come from, sorted by path.
-    pub(crate) fn teaching_suites(&self) -> Vec<Digest> {
-        self.manifest.summaries().filter(|summary| !summary.patterns.is_empty()).map(|summary| summary.suite).collect()
+        let mut suite: Suite = self.blobs.get(summary.suite)?;
+        let (cases, samples, declarations): Bulk = self.blobs.get(summary.bulk)?;
+        suite.examples.iter_mut().zip(cases).for_each(|(example, case)| example.case = case);
+        Ok(Suite { samples, declarations, ..suite })
     }
 }
 
 impl Manifest {
-    fn summaries(&self) -> impl Iterator<Item = &Summary> {
-        self.files.values().filter_map(|file| file.outcome.as_ref().ok())
+    /// The workspace's own, then each pack's with its name.
+    pub(crate) fn summaries(&self) -> impl Iterator<Item = (Option<&str>, &Summary)> {
+        let own = self.files.values().filter_map(|file| Some((None, file.outcome.as_ref().ok()?)));
+        let of_packs =
+            self.packs.iter().flat_map(|(name, pack)| pack.suites.iter().map(|(_, it)| (Some(name.as_str()), it)));
+        own.chain(of_packs)
     }
 
     pub(super) fn named_blobs(&self) -> BTreeSet<Digest> {
         let catalog = self.catalog.iter().flat_map(|stored| stored.parts.iter().copied().chain([stored.head]));
-        self.summaries().map(|summary| summary.suite).chain(catalog).collect()
-    }
-}
-
-impl Summary {
-    fn of(suite: &Suite, digest: Digest) -> Self {
-        let fillable = suite.examples.iter().filter(|example| is_fillable(&example.skeleton));
-        Self {
-            suite: digest,
-            is_generated: suite.is_generated,
-            imports: suite.imports.clone(),
-            tests: suite.tests,
-            fillable_tests: suite.tests.min(fillable.unique_by(|example| example.line).count() as u32),
-            skipped: suite.skipped.clone(),
-            patterns: suite.examples.iter().map(|example| &example.pattern).sorted().dedup().cloned().collect(),
-        }
+        self.summaries().flat_map(|(_, summary)| [summary.suite, summary.bulk]).chain(catalog).collect()
     }
 }
 
@@ -121,7 +154,7 @@ pub struct Blobs(pub(super) BTreeMap<Digest, IVec>);
 impl Blobs {
     pub fn put_bytes(&mut self, bytes: Vec<u8>) -> Digest {
         let key = digest(&bytes);
-        self.0.insert(key, bytes.into());
+        self.0.entry(key).or_insert_with(|| bytes.into());
         key
     }
 
@@ -139,10 +172,14 @@ impl Blobs {
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Result<T> {
-        rmp_serde::from_slice(self.bytes(key)?).map_err(Error::store)
+        decode(self.bytes(key)?)
     }
 }
 
 pub(super) fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>> {
-    rmp_serde::to_vec(value).map_err(Error::store)
+    postcard::to_stdvec(value).map_err(Error::store)
+}
+
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(Error::store)
 }

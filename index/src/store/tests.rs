@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use camino::Utf8PathBuf;
 use precedent_corpus::Language;
-use precedent_corpus::mine::{Depth, Style, Suite};
+use precedent_corpus::mine::{Depth, Suite};
 
 use super::*;
 
@@ -33,27 +33,15 @@ fn new_store() -> (tempfile::TempDir, Store) {
 
 fn suite(fixture: &str) -> Suite {
     Suite {
-        path: "tests/conftest.py".into(),
-        package: Utf8PathBuf::new(),
-        language: Language::Python,
-        is_generated: false,
-        imports: Vec::new(),
-        read: Vec::new(),
-        tests_module: None,
-        tests: 0,
-        skipped: Vec::new(),
-        examples: Vec::new(),
-        samples: Vec::new(),
-        declarations: Default::default(),
         fixtures: vec![fixture.into()],
-        style: Style::default(),
+        ..Suite::empty("tests/conftest.py".into(), Utf8PathBuf::new(), Language::Python)
     }
 }
 
 fn snapshot_of(suite: &Suite) -> Snapshot {
     let mut snapshot = Snapshot::default();
-    let outcome = Ok(snapshot.add_suite(suite).unwrap());
-    let mined = MinedFile { package: Utf8PathBuf::new(), depth: Depth::Deep, context: 0, inputs: Vec::new(), outcome };
+    let outcome = Ok(snapshot.add_suite(EncodedSuite::of(suite.clone()).unwrap()));
+    let mined = MinedFile { package: Utf8PathBuf::new(), depth: Depth::Deep, inputs: Vec::new(), outcome };
     snapshot.manifest.files.insert(suite.path.clone(), mined);
     snapshot
 }

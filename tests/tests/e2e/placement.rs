@@ -90,3 +90,14 @@ fn a_module_named_tests_is_no_model() {
     project.write("src/app/tests.py", "def test_odd(value):\n    assert value >= 0\n    return value % 2 == 1\n");
     assert_eq!(generate(&project, &[&source], 0).file_for(&source), "tests/test_limits.py");
 }
+
+#[test]
+fn with_no_tests_a_file_goes_where_jest_looks() {
+    let project = Stack::Vitest.project().with_files(&[
+        ("package.json", r#"{ "scripts": { "test": "jest" } }"#),
+        ("jest.config.js", "module.exports = { testMatch: ['<rootDir>/checks/**/*-@(spec|check).[jt]s?(x)'] };"),
+        ("src/half.js", "exports.half = (amount) => amount / 2;\n"),
+    ]);
+
+    assert_eq!(generate(&project, &["src/half.js"], 0).file_for("src/half.js"), "checks/half-spec.js");
+}

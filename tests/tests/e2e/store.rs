@@ -1,5 +1,7 @@
 //! `learn-patterns` and `patterns` in the real binary: what is mined again, and what survives.
 
+use std::time::Instant;
+
 use precedent_tests::Project;
 use serde_json::{Value, json};
 
@@ -56,6 +58,81 @@ fn a_store_that_was_kept_up_to_date_equals_a_new_one() {
 }
 
 #[test]
+fn a_change_behind_a_reexport_or_in_a_base_class_and_a_change_of_branch_are_noticed() {
+    let test = "from shop import Cart, total\n\ndef test_a():\n    assert total(1) == 1\n\ndef test_b():\n    assert Cart().add(2)\n";
+    let base = "class Base:\n    def add(self, item): return item\n";
+    let project = Project::new(&[
+        ("pyproject.toml", ""),
+        ("shop/__init__.py", "from .api import total\nfrom .cart import Cart\n"),
+        ("shop/api.py", "from .old import total\n"),
+        ("shop/old.py", "def total(cents): return cents\n"),
+        ("shop/new.py", "def total(euros): return euros\n"),
+        ("shop/base.py", base),
+        ("shop/cart.py", "from .base import Base\nclass Cart(Base): pass\n"),
+        ("tests/test_shop.py", test),
+    ]);
+    project.git(&["add", "."]);
+    project.git(&["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--message", "Begin"]);
+    let changes: [&dyn Fn(); 4] = [
+        &|| project.write("shop/api.py", "from .new import total\n"),
+        &|| project.write("shop/base.py", base.replace("item", "product")),
+        &|| project.git(&["mv", "tests/test_shop.py", "tests/test_store.py"]),
+        &|| project.git(&["checkout", "--force", "-b", "other", "HEAD"]),
+    ];
+    let learned = || {
+        report(&project, &["pack", "export", "out.json"]);
+        (project.read("out.json"), report(&project, &["patterns", "search", "total of a cart"]))
+    };
+    let mut before = learned();
+    for change in changes {
+        change();
+        let updated = learned();
+        project.remove(".precedent");
+        assert_eq!(updated, learned());
+        assert_ne!(updated, std::mem::replace(&mut before, updated.clone()));
+    }
+}
+
+#[test]
+fn a_learn_that_is_killed_or_runs_out_of_room_leaves_a_usable_store() {
+    let (project, start) = (shop(), Instant::now());
+    let expected = learn(&project)["patterns"].take();
+    let (duration, text) = (start.elapsed(), project.read(MONEY_TEST));
+    for round in 0..12 {
+        project.write(MONEY_TEST, format!("{text}it('is new', () => expect([{round}]).toHaveLength(1));"));
+        if round % 2 == 0 {
+            project.remove(".precedent");
+        }
+        if round < 8 {
+            let mut running = project.start_precedent("", &["learn-patterns"]);
+            std::thread::sleep(duration * round / 8);
+            running.kill();
+            running.finish();
+        } else {
+            project
+                .precedent_with_room(round * 2, &["learn-patterns"])
+                .assert_code(3)
+                .assert_stderr("the disk has room");
+        }
+        project.write(MONEY_TEST, &text);
+        assert_eq!(learn(&project)["patterns"], expected);
+    }
+}
+
+#[test]
+fn a_tests_py_is_a_test_only_if_it_holds_tests() {
+    let project = Project::new(&[
+        ("pyproject.toml", ""),
+        ("rules/tests.py", "def test_odd(value):\n    return value % 2 == 1\n"),
+        ("blog/tests.py", "from rules.tests import test_odd as odd\n\ndef test_one():\n    assert odd(1)\n"),
+    ]);
+
+    let learned = learn(&project);
+
+    assert_eq!((&learned["files"], &learned["tests"]), (&json!(1), &json!(1)));
+}
+
+#[test]
 fn a_path_narrows_the_report_and_forgets_nothing() {
     let project = shop();
     learn(&project);
@@ -80,9 +157,9 @@ fn commands_that_run_at_once_agree() {
 
     let running = [(); 3].map(|()| project.start_precedent("", &["learn-patterns", "--json"]));
 
-    for output in running.map(|running| running.finish()) {
-        assert_eq!(output.assert_code(0).json()["patterns"], learn(&project)["patterns"]);
-    }
+    let reports = running.map(|running| running.finish().assert_code(0).json());
+    reports.iter().for_each(|report| assert_eq!(report["patterns"], learn(&project)["patterns"]));
+    assert_eq!(reports.iter().filter(|report| report["filesMined"] != 0).count(), 1);
 }
 
 #[test]

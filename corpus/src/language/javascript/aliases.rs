@@ -1,12 +1,11 @@
 //! Reads import aliases from a runner's config, without running it: jest's `moduleNameMapper` and vite's `alias`.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::Value;
 use tree_sitter::Node;
 
 use super::literal::{key_name, text};
 use super::manifest;
-use crate::syntax::{Syntax, children, read_text, walk};
+use crate::syntax::{Syntax, children, walk};
 use crate::workspace::normalize;
 
 /// Maps the specifiers that match `prefix*` to `target`, in which `$1` stands for the rest.
@@ -39,8 +38,7 @@ impl Alias {
 /// The aliases of the configs in `dir`.
 pub(super) fn read(root: &Utf8Path, dir: &Utf8Path) -> Vec<Alias> {
     let mut aliases = Vec::new();
-    let config = read_text(root, &dir.join("jest.config.json")).ok().and_then(|text| serde_json::from_str(&text).ok());
-    let jest: Value = config.or_else(|| Some(manifest::read(root, dir).ok()?["jest"].take())).unwrap_or_default();
+    let jest = manifest::jest_json(root, dir);
     let root_dir = dir.join(jest["rootDir"].as_str().unwrap_or_default());
     for (pattern, target) in jest["moduleNameMapper"].as_object().into_iter().flatten() {
         aliases
@@ -111,13 +109,13 @@ fn texts(syntax: &Syntax, value: Node) -> Vec<String> {
     found
 }
 
-fn pairs<'t>(syntax: &Syntax, object: Node<'t>) -> Vec<(String, Node<'t>)> {
+pub(super) fn pairs<'t>(syntax: &Syntax, object: Node<'t>) -> Vec<(String, Node<'t>)> {
     let pair = |pair: Node<'t>| {
         Some((key_name(syntax, pair.child_by_field_name("key")?)?, pair.child_by_field_name("value")?))
     };
     if object.kind() == "object" { children(object).into_iter().filter_map(pair).collect() } else { Vec::new() }
 }
 
-fn setting<'t>(settings: &[(String, Node<'t>)], name: &str) -> Option<Node<'t>> {
+pub(super) fn setting<'t>(settings: &[(String, Node<'t>)], name: &str) -> Option<Node<'t>> {
     settings.iter().find(|(key, _)| key == name).map(|(_, value)| *value)
 }

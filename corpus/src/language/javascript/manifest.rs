@@ -21,6 +21,12 @@ pub(super) fn read(root: &Utf8Path, dir: &Utf8Path) -> Result<Value> {
     }
 }
 
+/// The settings of jest that are written as JSON, if any.
+pub(super) fn jest_json(root: &Utf8Path, dir: &Utf8Path) -> Value {
+    let config = read_text(root, &dir.join("jest.config.json")).ok().and_then(|text| serde_json::from_str(&text).ok());
+    config.or_else(|| Some(read(root, dir).ok()?["jest"].take())).unwrap_or_default()
+}
+
 pub(crate) fn declares_workspaces(dir: &Utf8Path) -> bool {
     read(dir, "".into()).is_ok_and(|manifest| manifest.get("workspaces").is_some())
 }

@@ -9,3 +9,4 @@ pub(crate) mod resolve;
 mod script;
 pub(crate) mod source;
 pub(crate) mod suite;
+pub(crate) mod test_paths;

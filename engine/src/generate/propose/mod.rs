@@ -36,7 +36,7 @@ use std::rc::Rc;
 pub use asked::with_asking;
 pub use calls::adapt;
 pub use control::{Control, controlled, is_ambient, process_variable, uses_fake_timers};
-pub use doubles::{is_mocking, is_spy, product, spied_argument, spies_in};
+pub use doubles::{is_mocking, is_spy, mocking_library, product, spied_argument, spies_in};
 pub use edits::{Edit, edited};
 use fastrand::Rng;
 pub use files::{file_looks, temporary_folder};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Hole, Step, ValueKind};
-use precedent_corpus::mine::Pattern;
+use precedent_corpus::mine::{Pattern, starter};
 use precedent_corpus::source::{Function, FunctionKind, Passing, Type};
 
 use super::replay::split;
@@ -69,7 +69,7 @@ impl<'a> Proposer<'a> {
             &subject.class.as_ref().map_or_else(String::new, |class| class.name.clone()),
             &callee,
         );
-        let is_starter = pattern.places.iter().all(|place| self.scene.sources.workspace.file(&place.file).is_none());
+        let is_starter = pattern.places.iter().all(|place| starter().iter().any(|suite| suite.path == place.file));
         draft.origin = Origin::Pattern { id: pattern.id.as_str().into(), rank, is_starter };
         draft.subject = Some(index);
         let has_hole = |expr: &Expr| expr.any(&|expr| matches!(expr, Expr::Hole(_)));
