@@ -40,6 +40,8 @@ pub enum Command {
     GenerateTests(GenerateFlags),
     /// Draw test data from a schema or a type
     GenerateData(crate::data::DataFlags),
+    /// Run a system test or the application, and record its components' calls for generate-tests
+    Record(RecordFlags),
     /// Put test files through the gate, whoever wrote them, and measure what they catch
     Check {
         /// Test files or folders
@@ -122,6 +124,25 @@ pub struct GenerateFlags {
     /// Run the code under test unconfined, with made-up input: only for code that can do no harm
     #[arg(long)]
     no_sandbox: bool,
+}
+
+#[derive(Args)]
+pub struct RecordFlags {
+    /// The command and its arguments, after `--`
+    #[arg(last = true, value_name = "COMMAND", required_unless_present_any = ["list", "clear"])]
+    pub command: Vec<std::ffi::OsString>,
+    /// Watch only these files, folders or globs
+    #[arg(long, value_name = "PATH")]
+    pub include: Vec<String>,
+    /// Do not watch these files, folders or globs
+    #[arg(long, value_name = "PATH")]
+    pub exclude: Vec<String>,
+    /// Show what is held for each module
+    #[arg(long, conflicts_with_all = ["command", "clear"])]
+    pub list: bool,
+    /// Drop what is held
+    #[arg(long, conflicts_with = "command")]
+    pub clear: bool,
 }
 
 #[derive(Subcommand)]

@@ -5,6 +5,7 @@ mod data;
 mod exit;
 mod pack;
 mod process;
+mod record;
 mod reporter;
 mod summary;
 mod terminal;
@@ -49,6 +50,7 @@ fn run(arguments: Arguments) -> Result<Exit> {
             Ok(if report.succeeded() { Exit::Done } else { Exit::Failed })
         }
         Command::GenerateData(flags) => flags.run(cwd, &output),
+        Command::Record(flags) => record::run(flags, cwd, &output),
         Command::Check { paths, no_mutants, no_sandbox } => {
             let report = engine::check_tests(&CheckOptions { cwd, paths, no_mutants, no_sandbox }, &reporter)?;
             output.show(&report, summary::checked)?;

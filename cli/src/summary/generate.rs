@@ -10,6 +10,7 @@ use super::{Page, count};
 use crate::terminal::{block, line};
 
 pub(super) const SURVIVORS_SHOWN: usize = 3;
+const RECORDED_SHOWN: usize = 5;
 const CODE_WIDTH: usize = 48;
 
 pub fn generated(report: &GenerateReport) -> String {
@@ -60,6 +61,12 @@ fn describe(page: &mut Page, test: &GeneratedTest) {
     page.field(label, format!("{} ({contents}{note})", style(line(&test.test_file)).green()));
     if !test.own_tests.is_empty() {
         page.field("counting", list(&test.own_tests));
+    }
+    let recorded = test.cases.iter().filter(|case| case.origin == "recording").collect::<Vec<_>>();
+    if !recorded.is_empty() {
+        let explored = test.cases.len() - recorded.len();
+        page.field("origins", format!("{} seen in a recorded run, {explored} explored", recorded.len()));
+        page.items("recorded", recorded.iter().map(|case| line(&case.description)), RECORDED_SHOWN);
     }
     figures(page, &test.quality_gate_result);
     page.field("patterns", if test.patterns_used.is_empty() { "none".into() } else { test.patterns_used.join(", ") });

@@ -5,12 +5,14 @@ mod generate;
 mod learn;
 pub mod pack;
 mod patterns;
+mod record;
 
 pub use check::checked;
 use console::style;
 pub use generate::generated;
 pub use learn::learned;
 pub use patterns::{pattern, pattern_list};
+pub use record::{cleared, recorded, recordings};
 
 use crate::terminal::block;
 

@@ -8,12 +8,14 @@ const { types } = require('node:util');
  * @property {boolean} full Go deep, and run getters, `toString` and iterators. Otherwise none of the value's code runs.
  * @property {any} global The global object of the code that made the value.
  * @property {(promise: Promise<unknown>) => void} [onPromise]
+ * @property {(value: object) => unknown} [refer] Describes all but plain data, for which it gives nothing.
  *
  * @typedef {{ value: unknown, parent: Task | null, depth: number, slot: unknown[], index: number }} Task
  */
 
 const FULL = { levels: 5, items: 24, fields: 48, values: 400 };
 const OUTLINE = { levels: 1, items: 6, fields: 16, values: 24 };
+const RECORDED = { levels: 6, items: 40, fields: 0, values: 200 };
 const MAX_TEXT = 2000;
 const MAX_ITERATED = 1000;
 const MAX_PROTOTYPES = 32;
@@ -77,7 +79,7 @@ class Encoder {
   /** @param {Options} options */
   constructor(options) {
     this.options = options;
-    this.limits = options.full ? FULL : OUTLINE;
+    this.limits = options.refer ? RECORDED : options.full ? FULL : OUTLINE;
     /** @type {Task[]} */
     this.queue = [];
   }
@@ -126,9 +128,9 @@ class Encoder {
       case 'symbol':
         return UNAVAILABLE;
       case 'function':
-        return this.callable(value, task);
+        return this.options.refer?.(value) ?? this.callable(value, task);
       default:
-        return value === null ? null : this.object(value, task);
+        return value === null ? null : (this.options.refer?.(value) ?? this.object(value, task));
     }
   }
 
@@ -285,4 +287,4 @@ function attempt(action) {
 /** @param {unknown} value @param {Options} options */
 const encode = (value, options) => new Encoder(options).run(value);
 
-module.exports = { UNAVAILABLE, attempt, classOf, encode };
+module.exports = { UNAVAILABLE, attempt, classOf, encode, ownValue, prototypesOf };

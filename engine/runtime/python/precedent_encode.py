@@ -33,6 +33,7 @@ class Limits(NamedTuple):
 
 FULL = Limits(levels=5, items=24, fields=48, values=400)
 OUTLINE = Limits(levels=1, items=6, fields=16, values=24)
+RECORDED = Limits(levels=6, items=40, fields=0, values=200)
 
 
 def is_standard(file: str) -> bool:
@@ -118,6 +119,8 @@ def descriptors(cls: type, full: bool) -> list[tuple[str, bool]]:
 
 
 class Encoder:
+    guarded: type[BaseException] = BaseException
+
     def __init__(self, full: bool, on_coroutine: Callable[[Any], None] | None) -> None:
         self.full = full
         self.limits = FULL if full else OUTLINE
@@ -133,9 +136,10 @@ class Encoder:
             if item is UNREAD or id(item) in holders:
                 continue
             self.path = (*holders, id(item))
-            described = attempt(self.describe, item)
-            if described is not UNREAD:
-                slot[index] = described
+            try:
+                slot[index] = self.describe(item)
+            except self.guarded:
+                continue
         return root[0]
 
     def children(self, values: Iterable[object]) -> list[object]:
@@ -252,3 +256,23 @@ class Encoder:
         if hasattr(kind, "__len__") and (hasattr(kind, "__iter__") or issubclass(kind, Sequence)):
             return [self.sequence("list", len(value), value)]
         return []
+
+
+class DataEncoder(Encoder):
+    """Copies plain data, and leaves every other object to `refer`. It lets the program's Ctrl-C through."""
+
+    guarded = Exception
+
+    def __init__(self, refer: Callable[[Any], object]) -> None:
+        super().__init__(False, None)
+        self.limits = RECORDED
+        self.budget = RECORDED.values
+        self.refer = refer
+
+    def describe(self, value: Any) -> object:
+        kind = type(value)
+        if kind in SEQUENCES or kind is dict or issubclass(kind, (type, enum.Enum)):
+            return super().describe(value)
+        if kind.__name__ == "Row" and kind.__module__ == "sqlite3":
+            return self.mapping(len(value), zip(value.keys(), value))
+        return self.refer(value)

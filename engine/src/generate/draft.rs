@@ -35,6 +35,8 @@ pub enum Origin {
     Pattern { id: Arc<str>, rank: usize, is_starter: bool },
     /// Calls that one of the team's tests makes. `verbatim` until anything in them changes.
     Harvest { verbatim: bool },
+    /// A call that a recorded run made. Parts of it may have been cut.
+    Recording,
     #[default]
     Search,
 }
@@ -89,6 +91,9 @@ impl Draft {
     /// A copy that is about to be changed.
     pub fn child(&self) -> Self {
         let mut child = self.clone();
+        if child.origin == Origin::Recording {
+            child.origin = Origin::Search;
+        }
         if let Origin::Harvest { verbatim } = &mut child.origin {
             *verbatim = false;
         }

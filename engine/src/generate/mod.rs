@@ -2,6 +2,7 @@
 
 mod aim;
 mod borrow;
+mod carve;
 mod draft;
 mod gate;
 mod goals;

@@ -19,7 +19,7 @@ use super::scene::Scene;
 use super::search::Search;
 use super::style::house_style;
 use super::targets::Target;
-use super::{borrow, link, living, render, summary};
+use super::{borrow, carve, link, living, render, summary};
 use crate::instrument::{SiteKind, instrument};
 use crate::knowledge::Knowledge;
 use crate::report::{Finding, GeneratedTest, Regression, Skipped, Unchanged, Update};
@@ -130,7 +130,9 @@ pub fn test_module(
     let others: Vec<_> =
         variants.iter().zip(&untouched).map(|(variant, shadow)| start(shadow, &elsewhere(*variant))).try_collect()?;
     let mut polisher = Polisher::start(scene, &types, progress)?;
+    let recorded = carve::drafts(scene, &types, &subjects, &mut lab, progress)?;
     let mut search = Search::new(scene, proposer, lab);
+    search.seed(recorded)?;
     search.run(&suites, &patterns)?;
     ended("search", search.lab.programs);
 

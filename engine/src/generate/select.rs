@@ -144,7 +144,7 @@ fn cost(trial: &Trial) -> u32 {
     let is_beside_the_point =
         !trial.says_much() || trial.is_garbled || trial.error.as_ref().is_some_and(|error| error.is_injected);
     let cost = OVERHEAD + trial.cost + if is_beside_the_point { 3 * OVERHEAD } else { 0 };
-    if trial.is_simplified { cost } else { 3 * cost }
+    if trial.is_simplified || super::carve::is_stubbed(&trial.draft) { cost } else { 3 * cost }
 }
 
 /// A site counts in the set-up only if it is no action's, and the trial catches a fault in its function.
@@ -200,6 +200,7 @@ fn choose_facts(trials: &[Trial], chosen: &mut [Choice]) {
                 .collect(),
         };
         choice.facts = main.into_iter().map(|at| 1 << at).sum();
+        choice.facts |= super::carve::effects(trial);
         trial.kills.keys().for_each(|mutant| catchers.entry(*mutant).or_default().push(place));
     }
     loop {

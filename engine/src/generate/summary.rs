@@ -100,6 +100,7 @@ fn case(scene: &Scene, trial: &Trial, test: &Test) -> CaseReport {
         origin: match &trial.draft.origin {
             Origin::Pattern { id, .. } => id.to_string(),
             Origin::Harvest { .. } => "harvest".into(),
+            Origin::Recording => "recording".into(),
             Origin::Search => "search".into(),
         },
     }

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub(crate) use edits::Edits;
+pub use javascript::record::watched_javascript;
 use precedent_corpus::Language;
 use precedent_corpus::syntax::Syntax;
 

@@ -11,7 +11,7 @@ pub(super) fn is_secret(name: &str) -> bool {
 }
 
 /// The secret files directly in a folder, relative to `root` as the folder is.
-pub(super) fn files_in(root: &Utf8Path, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+pub(crate) fn files_in(root: &Utf8Path, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
     let entries = root.join(folder).read_dir_utf8().into_iter().flatten().flatten();
     let secret = entries.filter(|entry| is_secret(entry.file_name()) && entry.path().is_file());
     secret.map(|entry| folder.join(entry.file_name())).collect()
@@ -19,7 +19,13 @@ pub(super) fn files_in(root: &Utf8Path, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
 
 /// Leaves out comments, and the keys in `granted`, which the environment holds.
 pub(super) fn mask(text: &str, variant: u32, granted: &BTreeMap<String, String>) -> String {
-    let mut masked = String::new();
+    let kept = entries(text).into_iter().filter(|(key, _)| !granted.contains_key(*key));
+    kept.map(|(key, value)| format!("{key}={}\n", stand_in(value, variant))).collect()
+}
+
+/// Each key with the first line of its value.
+pub(crate) fn entries(text: &str) -> Vec<(&str, &str)> {
+    let mut entries = Vec::new();
     let mut lines = text.trim_start_matches('\u{feff}').lines();
     while let Some(line) = lines.next() {
         let line = line.trim();
@@ -37,11 +43,9 @@ pub(super) fn mask(text: &str, variant: u32, granted: &BTreeMap<String, String>)
             }
             value = value.split(quote).next().unwrap_or_default();
         }
-        if !granted.contains_key(key) {
-            masked += &format!("{key}={}\n", stand_in(value.split(" #").next().unwrap_or_default().trim(), variant));
-        }
+        entries.push((key, value.split(" #").next().unwrap_or_default().trim()));
     }
-    masked
+    entries
 }
 
 /// Of the same kind as `value`, so that code which parses its settings still starts.

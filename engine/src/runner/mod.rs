@@ -2,7 +2,7 @@
 
 mod adapter;
 mod channel;
-mod dotenv;
+pub(crate) mod dotenv;
 mod file_run;
 mod launch;
 mod layout;
@@ -13,7 +13,7 @@ mod probe;
 mod protocol;
 mod python;
 mod rounds;
-mod runtime;
+pub(crate) mod runtime;
 mod scratch;
 mod session;
 mod shadow;
@@ -34,6 +34,8 @@ pub(crate) use python::environments_around;
 pub use rounds::{Entrant, Played, Plays, Round, Rounds};
 pub use tools::{Duty, Problem, TextFile, Tool, ToolKind, Verdict};
 pub use value::{ClassName, Instance, MapKind, Value};
+
+pub(crate) use wire::Decoder;
 
 use self::layout::Layout;
 use self::shadow::Replica;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::Language;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -23,18 +23,50 @@ const PYTHON: &[(&str, &str)] = embed!("python":
     "precedent_probe.py", "precedent_pytest.py", "precedent_rounds.py", "precedent_tracer.py", "precedent_watch.py",
 );
 
+const JAVASCRIPT_RECORDER: &[(&str, &str)] = embed!("javascript":
+    "encode.cjs", "record/listener.cjs", "record/loader.cjs", "record/objects.cjs", "record/recorder.cjs", "record/send.cjs",
+);
+const PYTHON_RECORDER: &[(&str, &str)] = embed!("python":
+    "precedent_encode.py", "record/precedent_frame.py", "record/precedent_loader.py", "record/precedent_objects.py",
+    "record/precedent_recorder.py", "record/precedent_rewrite.py", "record/precedent_send.py",
+    "record/sitecustomize.py",
+);
+
 pub(super) fn install(language: Language, folder: &Utf8Path, cache: &Utf8Path) -> io::Result<()> {
     fs_err::create_dir(folder)?;
     for (name, text) in if language == Language::Python { PYTHON } else { JAVASCRIPT } {
-        let mut file = fs_err::File::create(folder.join(name))?;
-        file.write_all(text.as_bytes())?;
-        file.file().set_modified(time_of(text))?;
+        write(&folder.join(name), text)?;
     }
-    if language == Language::Python {
-        fs_err::create_dir_all(cache.join("runtime"))?;
-        fs_err::os::unix::fs::symlink(cache.join("runtime"), folder.join("__pycache__"))?;
+    if language == Language::Python { keep_bytecode(folder, cache) } else { Ok(()) }
+}
+
+/// Gives the file that Node must preload, and the folder that belongs on Python's path.
+pub(crate) fn install_recorder(folder: &Utf8Path, workspace: &Utf8Path) -> io::Result<(Utf8PathBuf, Utf8PathBuf)> {
+    let python = folder.join("python");
+    fs_err::create_dir(folder.join("record"))?;
+    fs_err::create_dir(&python)?;
+    for (name, text) in JAVASCRIPT_RECORDER {
+        write(&folder.join(name), text)?;
     }
-    Ok(())
+    for (name, text) in PYTHON_RECORDER {
+        write(&python.join(name.trim_start_matches("record/")), text)?;
+    }
+    if let Some(cache) = super::scratch::lasting_cache(&format!("record-{:x}", xxh3_64(workspace.as_str().as_bytes())))
+    {
+        keep_bytecode(&python, &cache)?;
+    }
+    Ok((folder.join("record/loader.cjs"), python))
+}
+
+fn write(path: &Utf8Path, text: &str) -> io::Result<()> {
+    let mut file = fs_err::File::create(path)?;
+    file.write_all(text.as_bytes())?;
+    file.file().set_modified(time_of(text))
+}
+
+fn keep_bytecode(folder: &Utf8Path, cache: &Utf8Path) -> io::Result<()> {
+    fs_err::create_dir_all(cache.join("runtime"))?;
+    fs_err::os::unix::fs::symlink(cache.join("runtime"), folder.join("__pycache__"))
 }
 
 /// A time of change that follows from the text, so that bytecode is valid for as long as the text is the same.

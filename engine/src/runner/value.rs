@@ -59,6 +59,8 @@ pub enum Value {
     Iterator {
         is_async: bool,
     },
+    /// In a recording, the number of an object that is no plain data.
+    Reference(usize),
     /// Past a limit, part of a cycle, a symbol, or the expression threw.
     Unavailable,
 }

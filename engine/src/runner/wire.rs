@@ -195,8 +195,8 @@ pub(super) fn watched(launch: &Launch) -> Vec<super::Watched> {
     text.lines().filter_map(read).collect()
 }
 
-struct Decoder<'d> {
-    own_path: &'d dyn Fn(&Utf8Path) -> Option<Utf8PathBuf>,
+pub(crate) struct Decoder<'d> {
+    pub own_path: &'d dyn Fn(&Utf8Path) -> Option<Utf8PathBuf>,
 }
 
 impl Decoder<'_> {
@@ -217,13 +217,13 @@ impl Decoder<'_> {
         }
     }
 
-    fn class(&self, json: &Json) -> Option<ClassName> {
+    pub fn class(&self, json: &Json) -> Option<ClassName> {
         let file = json[2].as_str().and_then(|file| (self.own_path)(Utf8Path::new(file)));
         Some(ClassName { name: text(&json[0])?, module: text(&json[1]), file })
     }
 
     /// A scalar is itself, and anything else a list that opens with its kind.
-    fn value(&self, json: &Json) -> Value {
+    pub fn value(&self, json: &Json) -> Value {
         match json {
             Json::Null => Some(Value::Null),
             Json::Bool(value) => Some(Value::Bool(*value)),
@@ -262,6 +262,7 @@ impl Decoder<'_> {
             "class" => Value::Class(self.class(first)?),
             "function" => Value::Function { arity: count(first)? },
             "spy" => Value::Spy { count: count(first)?, calls: each(second, |call| self.values(call))? },
+            "ref" => Value::Reference(count(first)?),
             "awaitable" => Value::Awaitable,
             "iterator" => Value::Iterator { is_async: first.as_bool()? },
             "instance" => Value::Instance(Box::new(Instance {

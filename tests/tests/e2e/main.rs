@@ -34,6 +34,7 @@ mod living;
 mod packs;
 mod placement;
 mod readable;
+mod recording;
 mod settings;
 mod shards;
 mod sources;

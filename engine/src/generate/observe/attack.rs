@@ -22,9 +22,12 @@ const FAIR_CATCH: usize = 20;
 const NEW_TRIALS_PER_ROUND: usize = 120;
 /// Mutants on which a pattern's assertion may prove itself.
 const AUDITION: usize = 8;
+/// Mutants that a recorded call meets.
+const RECORDED_BOUTS: usize = 60;
 
 impl Arena<'_, '_> {
     pub fn attack(&mut self) -> Result<()> {
+        self.audition_recordings()?;
         self.audition_patterns()?;
         self.enlist_cover()?;
         self.fight(&self.survivors())?;
@@ -39,6 +42,18 @@ impl Arena<'_, '_> {
             // A round that catches few is a sign that the rest are hard, or change nothing.
             patience -= usize::from(self.killed.len().saturating_sub(killed) * FAIR_CATCH <= survivors.len());
         }
+        Ok(())
+    }
+
+    /// Recorded calls meet their mutants first, so that nothing made up takes their place.
+    fn audition_recordings(&mut self) -> Result<()> {
+        let candidates = crate::generate::carve::candidates(&self.search.archive.entries).collect_vec();
+        let enlisted = self.enlist(&candidates)?.into_iter().flatten().collect_vec();
+        let is_open = |site: &SiteId| self.scene().is_mutant(*site) && self.scene().goals.is_sought(*site);
+        let mutants =
+            |at: usize| self.trials[at].action_sites.iter().copied().filter(is_open).take(RECORDED_BOUTS).collect();
+        self.run_bouts(enlisted.iter().map(|&at| (at, mutants(at))).collect())?;
+        self.useful.extend(enlisted);
         Ok(())
     }
 

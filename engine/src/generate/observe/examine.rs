@@ -9,6 +9,7 @@ use super::fact::{Fact, Role};
 use super::sights::{Sight, name_arguments, relations, sights};
 use super::trial::{Failure, MAX_FACTS, Trial};
 use crate::Result;
+use crate::generate::carve;
 use crate::generate::draft::{Draft, Origin};
 use crate::generate::lab::{Lab, program, steps_left, unshadow};
 use crate::generate::link::Needs;
@@ -89,11 +90,13 @@ impl Observer<'_> {
                 follow_matcher(&mut own, check);
             }
             facts.extend(own);
+            facts.extend(carve::call_facts(&self.writer, &draft, &sight.expr, value));
         }
         facts.extend(relations(scene, self.writer.types, &draft, result));
         if let (Some(_), Some(name)) = (&error, draft.result()) {
             facts.retain(|fact| !fact.probes().any(|probe| probe.uses(name)));
         }
+        facts.retain(|fact| !carve::is_by_alias(&draft, fact));
         keep_to_the_point(&draft, error.is_some(), &mut facts);
         facts.sort_by_key(|fact| (fact.role == Role::Aside, fact.role != Role::Look, fact.cost));
         let mut needs = Needs::of_steps(scene, &draft.steps, true)?;

@@ -18,7 +18,7 @@ mod vet;
 use std::collections::HashSet;
 
 pub use arena::Arena;
-pub use fact::{Fact, Role};
+pub use fact::{Expected, Fact, Role};
 pub use literal::{Writer, are_equal, in_local_time};
 pub use trial::{Facts, Failure, Trial, is_regex_syntax, members};
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::arena::Arena;
 use super::trial::Trial;
 use crate::Result;
-use crate::generate::draft::Draft;
+use crate::generate::draft::{Draft, Origin};
 use crate::generate::propose::{edited, usual};
 use crate::generate::search::{Entry, Revision};
 use crate::generate::select::Choice;
@@ -36,7 +36,9 @@ impl Arena<'_, '_> {
                 let (trial, proposer) = (&self.trials[choice.trial], &self.search.proposer);
                 let draft = best[owner].as_ref().map_or(&trial.draft, |entry| &entry.draft);
                 let mut edits = proposer.step_cuts(draft);
-                edits.extend(proposer.part_cuts(draft).into_iter().chain(proposer.plainer_values(draft, &usual)));
+                if draft.origin != Origin::Recording {
+                    edits.extend(proposer.part_cuts(draft).into_iter().chain(proposer.plainer_values(draft, &usual)));
+                }
                 edits.retain(|edit| tried.insert((owner, edit.key(draft))));
                 let (in_action, in_any_step) = choice.duty.iter().partition(|&&site| trial.acts_on(site));
                 Revision {

@@ -117,7 +117,7 @@ pub fn process_variable(name: &str) -> Expr {
     Expr::global("process").member("env").member(name)
 }
 
-fn set_variable(scene: &Scene, variable: &str, value: Option<Expr>) -> Step {
+pub fn set_variable(scene: &Scene, variable: &str, value: Option<Expr>) -> Step {
     let name = Expr::text(variable);
     Step::Do(match (scene.framework(), value) {
         (Framework::Pytest, Some(value)) => fixture("monkeypatch").member("setenv").call([name, value]),
@@ -139,8 +139,11 @@ pub fn uses_fake_timers(steps: &[Step]) -> bool {
 }
 
 fn fake_timers(scene: &Scene) -> Option<Step> {
-    let now =
-        Expr::Map(vec![(Expr::text("now"), Expr::global("Date").construct([Expr::text("2024-03-15T12:00:00Z")]))]);
+    fake_timers_at(scene, "2024-03-15T12:00:00Z")
+}
+
+pub fn fake_timers_at(scene: &Scene, time: &str) -> Option<Step> {
+    let now = Expr::Map(vec![(Expr::text("now"), Expr::global("Date").construct([Expr::text(time)]))]);
     let call = mocking_library(scene)?.member("useFakeTimers").call([now]);
     Some(if scene.framework() == Framework::Mocha { Step::bind("clock", call) } else { Step::Do(call) })
 }

@@ -185,6 +185,10 @@ fn failing(scene: &Scene, is_async: bool) -> Expr {
         let body = Box::new(Expr::global("Promise").member("reject").call([error]));
         return Expr::Lambda { params: Vec::new(), body, is_async: false };
     }
+    throwing(scene, error)
+}
+
+pub fn throwing(scene: &Scene, error: Expr) -> Expr {
     block_function(scene, false, [code("throw §", [error])])
 }
 

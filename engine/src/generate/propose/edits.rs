@@ -9,7 +9,8 @@ use precedent_corpus::source::Passing;
 use super::slots::{self, Slot};
 use super::statements::{drop_statement, needless_statements};
 use super::{Proposer, is_spy};
-use crate::generate::draft::Draft;
+use crate::generate::carve::is_stubbed;
+use crate::generate::draft::{Draft, Origin};
 use crate::generate::search::fingerprint;
 
 /// A longer collection is first tried without each half.
@@ -49,7 +50,9 @@ impl Edit {
 
 /// `None` where a variable would be left unbound.
 pub fn edited(draft: &Draft, edits: &[Edit]) -> Option<Draft> {
-    let mut child = draft.child();
+    let stays_recorded =
+        draft.origin == Origin::Recording && edits.iter().all(|edit| matches!(edit, Edit::DropSteps(_)));
+    let mut child = if stays_recorded { draft.clone() } else { draft.child() };
     let placed = edits.iter().filter_map(|edit| match edit {
         Edit::DropPart(slot, at) => Some((slot, Some(*at), edit)),
         Edit::Replace(slot, _) => Some((slot, None, edit)),
@@ -115,7 +118,7 @@ impl Proposer<'_> {
             }
             (cut.last() != Some(&(draft.steps.len() - 1))).then_some(Edit::DropSteps(cut))
         };
-        (0..draft.steps.len()).filter_map(with_users).collect()
+        (0..draft.steps.len()).filter(|_| !is_stubbed(draft)).filter_map(with_users).collect()
     }
 
     /// Each part that the declared types let a value or a call do without.
@@ -124,7 +127,7 @@ impl Proposer<'_> {
         let has_parts =
             |expr: &Expr, is_input| is_input || matches!(expr, Expr::Call(..) | Expr::New(..) | Expr::Code { .. });
         let mut edits = Vec::new();
-        for slot in slots::find(steps, &has_parts) {
+        for slot in slots::find(steps, &has_parts).into_iter().filter(|_| !is_stubbed(draft)) {
             let value = slot.get(steps);
             let parts = match value {
                 Expr::Seq(kind, items) if !self.types.has_fixed_length(&self.types.want(steps, &slot)) => {

@@ -19,7 +19,7 @@ pub fn temporary_folder(scene: &Scene) -> Expr {
     fixture(if scene.is_python() { "tmp_path" } else { "tmpDir" })
 }
 
-fn inside(scene: &Scene, folder: Expr, name: String) -> Expr {
+pub fn inside(scene: &Scene, folder: Expr, name: String) -> Expr {
     let parts = [folder, Expr::Text(name)];
     if scene.is_python() { code("§ / §", parts) } else { named("node:path", "join").call(parts) }
 }

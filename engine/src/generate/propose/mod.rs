@@ -33,13 +33,13 @@ mod vary;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-pub use asked::with_asking;
+pub use asked::{namespace, with_asking};
 pub use calls::adapt;
-pub use control::{Control, controlled, is_ambient, process_variable, uses_fake_timers};
-pub use doubles::{is_mocking, is_spy, mocking_library, product, spied_argument, spies_in};
+pub use control::{Control, controlled, fake_timers_at, is_ambient, process_variable, set_variable, uses_fake_timers};
+pub use doubles::{is_mocking, is_spy, mocking_library, product, spied_argument, spies_in, throwing};
 pub use edits::{Edit, edited};
 use fastrand::Rng;
-pub use files::{file_looks, temporary_folder};
+pub use files::{file_looks, inside, temporary_folder};
 pub use harvest::TIMESTAMP;
 pub use patches::{Catch, catches};
 pub use plain::usual;

@@ -8,6 +8,7 @@ use precedent_corpus::case::{Expr, Step};
 use super::archive::{Entry, fingerprint};
 use super::{Follow, Search};
 use crate::Result;
+use crate::generate::carve;
 use crate::generate::draft::{Draft, Origin, Typing, has_call};
 use crate::generate::lab::{program, steps_left, unshadow};
 use crate::generate::propose::{Control, adapt, controlled, plausible, slots, spies_in};
@@ -190,6 +191,7 @@ impl Search<'_> {
             .saturating_sub(known);
         // A test that comes in through other code breaks when that code changes, and is slow to run.
         let cost = if is_direct { cost } else { 2 * cost + 200 };
+        let cost = if is_direct { carve::discounted(&draft, cost) } else { cost };
         let raises = error.is_some();
         let opening =
             |error: &Thrown| error.message.iter().flat_map(|message| message.chars()).take(60).collect::<String>();
@@ -222,6 +224,10 @@ impl Search<'_> {
         self.records[subject].trouble = Some(format!("every input that was tried made it fail ({error_text})"));
         // Python's own functions refuse a value of the right type in this way.
         if draft.typing != Typing::Declared || !is_in_subject || error.class.name == "ValueError" {
+            return;
+        }
+        // A recording shows that it needs an environment, which this draft lacks.
+        if self.archive.entries.iter().any(|it| it.draft.subject == draft.subject && carve::is_stubbed(&it.draft)) {
             return;
         }
         let finding = Finding {

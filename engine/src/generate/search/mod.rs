@@ -119,6 +119,11 @@ impl<'a> Search<'a> {
         self.shrink()
     }
 
+    /// Takes in recorded calls, before anything is made up.
+    pub fn seed(&mut self, drafts: Vec<Draft>) -> Result<()> {
+        drafts.chunks(REPLAY_ROUND).try_for_each(|round| self.explore(round.into()).map(drop))
+    }
+
     /// Goes on while the team's tests still reach new code.
     fn replay(&mut self, drafts: impl Iterator<Item = Draft>) -> Result<()> {
         let mut patience = REPLAY_PATIENCE.min(self.missed_branches().div_ceil(2));

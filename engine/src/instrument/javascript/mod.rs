@@ -5,6 +5,7 @@ mod erase;
 mod expression;
 mod hint;
 mod optional;
+pub(super) mod record;
 mod regex;
 mod statement;
 
@@ -14,7 +15,7 @@ use tree_sitter::Node;
 
 use self::hint::Hints;
 use super::rewrite::{Rewrite, Visitor, end_of, field, token};
-use super::{Instrumented, JAVASCRIPT_COUNTERS};
+use super::{Edits, Instrumented, JAVASCRIPT_COUNTERS};
 
 /// A hoisted function gives the counters, because a circular import can call into a module before its body ran.
 const GETTER: &str = "__precedent_";
@@ -88,7 +89,7 @@ impl<'a> Visitor<'a> for JavaScript {
 
 fn header(rewrite: &mut Rewrite, program: Node) {
     if is_typescript(&rewrite.syntax.path) {
-        forgo_type_checks(rewrite, program);
+        forgo_type_checks(rewrite.syntax, &mut rewrite.edits);
     }
     let loaded = format!("{};", rewrite.at(0));
     match children(program).into_iter().find(|node| node.kind() != "hash_bang_line" && !is_directive(*node)) {
@@ -98,20 +99,21 @@ fn header(rewrite: &mut Rewrite, program: Node) {
 }
 
 /// The pragma needs a line of its own, which the first line break that means nothing makes up for.
-fn forgo_type_checks(rewrite: &mut Rewrite, program: Node) {
+fn forgo_type_checks(syntax: &Syntax, edits: &mut Edits) {
+    let program = syntax.root();
     let shebang = token(program, "hash_bang_line");
     match shebang {
-        Some(shebang) => rewrite.edits.close(shebang.end_byte(), "\n// @ts-nocheck"),
-        None => rewrite.edits.open(0, "// @ts-nocheck\n"),
+        Some(shebang) => edits.close(shebang.end_byte(), "\n// @ts-nocheck"),
+        None => edits.open(0, "// @ts-nocheck\n"),
     }
-    let text = &rewrite.syntax.text;
+    let text = &syntax.text;
     let mut spare = None;
     walk(program, |node| {
         if spare.is_some() || Some(node) == shebang {
             return false;
         }
         let is_top = node.parent() == Some(program);
-        let is_line = !rewrite.text(node).contains('\n');
+        let is_line = !syntax.text_of(node).contains('\n');
         let end = if node.is_extra() { node.end_byte() } else { end_of(node) };
         let rest = text[end..].trim_start_matches([' ', '\t']);
         let line_break = ["\n", "\r\n"].into_iter().find(|ending| rest.starts_with(ending)).map(|ending| {
@@ -122,14 +124,14 @@ fn forgo_type_checks(rewrite: &mut Rewrite, program: Node) {
             "{" | "(" | "[" | "," | ";" | "=>" => Some((line_break, " ")),
             "comment" if text[line_break.end..].starts_with(['\r', '\n']) => Some((line_break, " ")),
             "comment" => {
-                (is_top && rewrite.text(node).starts_with("/*") && !follows_code(node)).then_some((line_break, " "))
+                (is_top && syntax.text_of(node).starts_with("/*") && !follows_code(node)).then_some((line_break, " "))
             }
             _ => (is_top && is_line).then_some((line_break, ";")),
         });
         !matches!(node.kind(), "string" | "template_string")
     });
     if let Some((line_break, separator)) = spare {
-        rewrite.edits.join_lines(line_break, separator);
+        edits.join_lines(line_break, separator);
     }
 }
 

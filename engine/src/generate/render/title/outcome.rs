@@ -61,6 +61,10 @@ impl Outcomes {
         if let Some(message) = facts.iter().find_map(|fact| reading.returned_error(fact)) {
             return Self::quoting("report", gist(message), "report an error".into(), "report each error".into());
         }
+        if let Some(status) = crate::generate::carve::status(trial, &facts) {
+            let phrases = vec![format!("respond with {status}")];
+            return Self { phrases, topic: "respond".into(), speaks_for_itself: false, needs_reason: true };
+        }
         let Some(main) = facts.first() else { return Self::quoting("", None, "run".into(), "run".into()) };
         let mut phrases = facts.iter().flat_map(|fact| reading.stated(fact)).unique().collect_vec();
         let topic = reading.topic(main);
@@ -162,7 +166,8 @@ impl Reading<'_> {
         let name = part.clone().or(owner).unwrap_or_default();
         let reads_calls = fact.actual.any(&|expr| matches!(expr, Expr::Member(_, name) if has(CALLS, name)));
         let is_of_calls = (reads_calls && !self.is_of_result(fact))
-            || matches!(fact.check, Check::CalledTimes(_) | Check::CalledWith(_));
+            || matches!(fact.check, Check::CalledTimes(_) | Check::CalledWith(_))
+            || matches!(&fact.check, Check::Other { matcher, .. } if matcher.starts_with("assert_"));
         let not = if fact.check == Check::CalledTimes(Expr::Int(0)) { "not " } else { "" };
         let channel =
             ["recwarn", "caplog"].into_iter().find(|name| fact.actual.any(&|expr| expr.last_name() == Some(name)));
