@@ -15,6 +15,7 @@ mod record;
 mod report;
 pub mod runner;
 pub mod sandbox;
+mod secret;
 mod settings;
 mod shard;
 

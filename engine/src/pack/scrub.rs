@@ -2,42 +2,18 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use camino::Utf8Path;
-use heck::ToSnakeCase;
 use precedent_corpus::case::{Expr, Piece, Provider, Step};
 use precedent_corpus::mine::Suite;
-use regex::{Captures, Regex};
+use regex::Regex;
 
 use super::convert::rewrite;
+use crate::secret::{MIN_EMBEDDED, compiled, is_secret, labelled, tokens};
 
 const REDACTED: &str = "redacted";
-/// A shorter secret is replaced only where it is a whole string, as it may be a part of any word.
-const MIN_EMBEDDED: usize = 6;
-
-fn compiled(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("it is valid")
-}
-
-/// In `snake_case`. The second group holds names that a parser or a map uses too.
-static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    compiled(concat!(
-        "(?:^|_)(?:(pass|passw(?:or)?ds?|passphrase|pwd|secrets?|credentials?|authorization|",
-        "(?:api|access|auth|private|signing|refresh|bearer|session)_?(?:key|token)s?)|(token|key|auth|cookie|dsn))",
-        r"\d*(?:_|$)"
-    ))
-});
-/// A name and its value inside a text, such as `password=hunter2`, `"token": "…"` or `Bearer …`.
-static LABELLED: LazyLock<Regex> =
-    LazyLock::new(|| compiled(r#"\w+://[^\s/:@]*:|\b(?:Bearer|Basic) |([A-Za-z][\w-]*)["']?\s*[=:]\s*["'`]?"#));
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    compiled(concat!(
-        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*|\b(?:(?:AKIA|ASIA)[A-Z0-9]{12,}|eyJ[\w.-]{16,}|",
-        r"(?:gh[pousr]_|github_pat_|glpat-|npm_|pypi-|hf_|xox[a-z]-|[sr]k_(?:live|test)_|sk-|whsec_|AIza)[\w-]{12,})|",
-        r"([A-Za-z0-9+/_-]{24,})"
-    ))
-});
 /// The part that says whose machine it is.
 static MACHINE_PATH: LazyLock<Regex> = LazyLock::new(|| {
     compiled(
@@ -135,19 +111,6 @@ fn name_of(expr: &Expr) -> &str {
     }
 }
 
-fn is_secret(name: &str, value: &str) -> bool {
-    let is_opaque = || value.len() >= 10 && !value.contains(' ') && value.contains(|c: char| c.is_ascii_digit());
-    value.len() > 2
-        && SECRET_NAME.captures(&name.to_snake_case()).is_some_and(|found| found.get(1).is_some() || is_opaque())
-}
-
-/// Letters and digits take turns in it, as they do in no name or path that a person wrote.
-fn is_random(text: &str) -> bool {
-    let turns = text.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
-    let is_uuid = text.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-    turns.count() >= 3 && !is_uuid
-}
-
 struct Scrubber<'a> {
     secrets: BTreeSet<String>,
     root: &'a Utf8Path,
@@ -178,31 +141,19 @@ impl Scrubber<'_> {
         if self.root.parent().is_some() && text.contains(self.root.as_str()) {
             *text = text.replace(self.root.as_str(), ".");
         }
-        let token = |found: &Captures| {
-            found.get(1).map(|it| it.as_str()).filter(|it| !is_random(it)).unwrap_or(REDACTED).to_owned()
-        };
-        *text = MACHINE_PATH.replace_all(&TOKEN.replace_all(text, token), "${1}.").into_owned();
+        *text = MACHINE_PATH.replace_all(&redacted(text, tokens(text)), "${1}.").into_owned();
     }
 }
 
 /// `text` without the values that a label before them shows to be secret.
 fn unlabelled(text: &str, is_code: bool) -> String {
-    let (mut cleaned, mut copied) = (String::new(), 0);
-    for label in LABELLED.captures_iter(text) {
-        let (start, rest) = (label.get_match().end(), &text[label.get_match().end()..]);
-        let value = rest.split(|c: char| c.is_whitespace() || "\"'`&;,@".contains(c)).next().unwrap_or_default();
-        let is_hidden = match label.get(1) {
-            Some(_) if ["Bearer", "Basic"].contains(&value) => false,
-            Some(name) => is_secret(name.as_str(), value) && (!is_code || label[0].ends_with(['"', '\'', '`'])),
-            None if label[0].ends_with(':') => rest[value.len()..].starts_with('@'),
-            None => value.len() >= 8 && value.contains(|c: char| !c.is_lowercase()),
-        };
-        if is_hidden && start >= copied {
-            cleaned.extend([&text[copied..start], REDACTED]);
-            copied = start + value.len();
-        }
-    }
-    cleaned + &text[copied..]
+    redacted(text, labelled(text, is_code))
+}
+
+fn redacted(text: &str, secrets: Vec<Range<usize>>) -> String {
+    let mut text = text.to_owned();
+    secrets.into_iter().rev().for_each(|secret| text.replace_range(secret, REDACTED));
+    text
 }
 
 #[cfg(test)]

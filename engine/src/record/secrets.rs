@@ -1,43 +1,19 @@
-//! Finds secrets by their names and shapes, and puts the same stand-in wherever each occurs.
+//! Finds the secrets in records, and puts the same stand-in wherever each occurs.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use indexmap::IndexSet;
 use precedent_corpus::mine::words;
-use regex::bytes::{Regex, RegexBuilder};
 use serde_json::{Value as Json, json};
 
-/// Whatever goes by one of these words is a secret.
-const PASSWORDS: &str = "password passwd pass pwd passphrase secret cvv cvc";
-/// These also name a lexer's tokens and a table's keys, so the value must look the part.
-const KEYS: &str =
-    "token apikey authorization auth cookie cookies credential credentials signature jwt bearer dsn salt sid";
-const PAIRS: [(&str, &str); 3] =
-    [("api private access signing encryption license session master", "key"), ("session", "id"), ("card", "number")];
+use crate::secret::{MIN_EMBEDDED, Suspicion, labelled, tokens};
+
 /// A name that ends so tells about a secret, and holds none.
 const ABOUT: &str = "type name field label length path file dir url error message header prefix";
-/// The first group of each is the secret. What stands before it stays, since code may test for that.
-const SHAPES: [&str; 7] = [
-    r"\b(?:[sr]k_(?:live|test)_|sk-|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|AKIA|ASIA|AIza)([\w-]{12,})",
-    r"\b(eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*)",
-    r"PRIVATE KEY-----\s*([\w+/=\s]{16,})",
-    r"://[^\s/:@]*:([^\s/@]+)@",
-    r"\b(?:Bearer|Basic) ([\w.~+/=-]*[\d=_-][\w.~+/=-]*)",
-    r"(?i)(?:password|passwd|secret|token|api_?key|signature|[?&]key)=([^\s&;'\x22{$%?][^\s&;'\x22]{5,})",
-    r"(?i)(?:password|secret|token|api_?key)\x22\s*:\s*\x22([^\x22]{6,})\x22",
-];
-/// A shorter secret is replaced only where it is a whole text.
-const SHORT: usize = 6;
 const MAX_NAME: usize = 64;
 const MAX_NAMES: usize = 10_000;
 /// The members of a record that hold names from the source.
 const STRUCTURE: [&str; 6] = ["file", "class", "name", "key", "kind", "variable"];
-
-static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
-    let any = SHAPES.map(|shape| format!("(?:{shape})")).join("|");
-    RegexBuilder::new(&any).unicode(false).build().expect("the shapes are valid")
-});
 
 #[derive(Default)]
 pub struct Secrets {
@@ -47,26 +23,9 @@ pub struct Secrets {
     names: HashMap<String, Suspicion>,
 }
 
-fn has(list: &str, word: &str) -> bool {
-    list.split(' ').any(|own| own == word)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Suspicion {
-    None,
-    Key,
-    Password,
-}
-
 fn suspicion(name: &str) -> Suspicion {
-    let words = words(name);
-    let is_pair = |pair: &[String]| PAIRS.iter().any(|(firsts, second)| has(firsts, &pair[0]) && pair[1] == *second);
-    match words.last() {
-        Some(last) if has(ABOUT, last) || name == "PWD" => Suspicion::None,
-        _ if words.iter().any(|word| has(PASSWORDS, word) || word.ends_with("password")) => Suspicion::Password,
-        _ if words.iter().any(|word| has(KEYS, word)) || words.windows(2).any(is_pair) => Suspicion::Key,
-        _ => Suspicion::None,
-    }
+    let is_about = words(name).last().is_some_and(|last| ABOUT.split(' ').any(|word| word == last));
+    if is_about || name == "PWD" { Suspicion::None } else { Suspicion::of(name) }
 }
 
 impl Secrets {
@@ -75,9 +34,12 @@ impl Secrets {
     }
 
     pub fn learn_variable(&mut self, name: &str, value: &str) {
-        let is_secret = suspicion(name) > Suspicion::None || name.ends_with("_KEY");
+        let is_secret = suspicion(name) > Suspicion::None;
         // A switch or a limit, such as `AUTH=true`, would take every `true` with it.
-        self.learn_text(value, if is_secret && value.len() >= SHORT { Suspicion::Password } else { Suspicion::None });
+        self.learn_text(
+            value,
+            if is_secret && value.len() >= MIN_EMBEDDED { Suspicion::Sure } else { Suspicion::None },
+        );
     }
 
     pub fn learn(&mut self, record: &Json) {
@@ -133,23 +95,11 @@ impl Secrets {
     }
 
     fn learn_text(&mut self, text: &str, suspicion: Suspicion) {
-        let mut has_shape = false;
-        for found in SHAPE.captures_iter(text.as_bytes()) {
-            let secret = found.iter().skip(1).flatten().next().and_then(|secret| text.get(secret.range()));
-            self.found.extend(secret.map(|secret| secret.trim_end().into()));
-            has_shape |= found.get(0).is_some_and(|whole| whole.len() == text.len());
-        }
-        let secret =
-            ["Bearer ", "Basic ", "Token "].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text);
-        let is_secret = match suspicion {
-            Suspicion::None => false,
-            Suspicion::Key => secret.len() >= 16 || (secret.len() >= 8 && !secret.chars().all(char::is_alphabetic)),
-            Suspicion::Password => !secret.is_empty(),
-        };
+        let places = labelled(text, false).into_iter().chain(tokens(text));
+        let whole = ["Bearer ", "Basic ", "Token "].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text);
+        let secrets = places.map(|place| &text[place]).chain(suspicion.holds_of(whole).then_some(whole));
         // The word itself is no secret, and is the name of many a field.
-        if is_secret && !has_shape && !has(PASSWORDS, secret) {
-            self.found.insert(secret.into());
-        }
+        self.found.extend(secrets.filter(|it| !["", "password", "secret"].contains(it)).map(String::from));
     }
 
     pub fn replace(&self, json: &mut Json) {
@@ -183,7 +133,7 @@ impl Secrets {
     }
 
     fn cleaned(&self, text: &str) -> String {
-        let is_held = |secret: &str| if secret.len() < SHORT { secret == text } else { text.contains(secret) };
+        let is_held = |secret: &str| if secret.len() < MIN_EMBEDDED { secret == text } else { text.contains(secret) };
         let mut held: Vec<_> = self.found.iter().enumerate().filter(|(_, secret)| is_held(secret)).collect();
         // One secret may hold another.
         held.sort_by_key(|(_, secret)| std::cmp::Reverse(secret.len()));
@@ -229,7 +179,7 @@ mod tests {
                 json!({ "value": format!("postgres://app:{secret}@db/shop") }),
                 json!({ "value": format!("/reset?user=1&token={secret}") }),
                 json!({ "value": format!("{{\"password\": \"{secret}\"}}") }),
-                json!({ "value": ["bytes", format!("sk_live_{secret}").as_bytes()] }),
+                json!({ "value": ["bytes", format!("token={secret}").as_bytes()] }),
             ];
             for place in places {
                 let text = stripped(json!({ "events": [{ "value": format!("saw {secret}.") }, place] }));

@@ -77,6 +77,10 @@ impl<'a> Carver<'a> {
                 None => Step::Do(callee),
             },
             Some((_, true)) => Step::Do(scene.awaited(Expr::Call(Box::new(callee), args))),
+            // The sources do not list closures.
+            None if std::ptr::eq(call, &self.record.call) && self.record.events.iter().any(|event| event.is_async) => {
+                Step::Do(scene.awaited(Expr::Call(Box::new(callee), args)))
+            }
             _ => Step::Do(Expr::Call(Box::new(callee), args)),
         })
     }
@@ -94,7 +98,7 @@ impl<'a> Carver<'a> {
 }
 
 /// By its name, since lines move. An export may go by another name than its function.
-pub(super) fn declaration<'m>(module: &'m Module, call: &Call) -> Option<&'m Function> {
+fn declaration<'m>(module: &'m Module, call: &Call) -> Option<&'m Function> {
     let name = call.name.as_deref()?;
     let is_named = |function: &&Function| function.name.rsplit('.').next() == Some(name);
     match &call.class {

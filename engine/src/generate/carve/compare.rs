@@ -4,7 +4,6 @@ use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 
 use super::Carving;
-use super::calls::declaration;
 use crate::generate::draft::Origin;
 use crate::generate::lab::{Lab, program, steps_left};
 use crate::generate::observe::{Writer, are_equal};
@@ -37,7 +36,7 @@ pub(super) fn replay(writer: &Writer, lab: &mut Lab, carvings: &mut [Carving], h
         carvings.iter_mut().zip(watched).zip(&programs).zip(lab.run(&programs)?)
     {
         let record = carving.record;
-        let is_lazy = declaration(&scene.module, &record.call).is_some_and(|function| function.is_generator);
+        let is_lazy = matches!(seen.after.first(), Some(Value::Awaitable | Value::Iterator { .. }));
         if is_lazy || program.steps.is_empty() {
             continue;
         }
