@@ -215,10 +215,11 @@ fn branches_say_what_held() {
     };
     for (javascript, python, holds, fails) in [
         ("amount < 0", "amount < 0", "amount is below 0", "amount is at least 0"),
-        ("10 < this.maxSize", "10 < self.max_size", "max size is above 10", "max size is at most 10"),
+        ("10 < this.limit", "10 < self._limit", "limit is above 10", "limit is at most 10"),
+        ("start === end", "start == end", "start equals end", "start does not equal end"),
         ("!items.length", "len(items) == 0", "items is empty", "items is not empty"),
         ("user.isAdmin", "user.is_admin()", "user is admin", "user is not admin"),
-        ("result.ok", "result.ok", "result ok is truthy", "result ok is falsy"),
+        ("result.ok", "result.ok", "result.ok is truthy", "result.ok is falsy"),
         ("url.startsWith('/')", "url.startswith('/')", "url starts with \"/\"", "url does not start with \"/\""),
         ("x > 0 && y > 0", "x > 0 and y > 0", "x is above 0 and y is above 0", "x is at most 0 or y is at most 0"),
         ("user?.age < 5", "age(user) < 5", "", ""),
@@ -227,6 +228,9 @@ fn branches_say_what_held() {
         check("a.js", format!("if ({javascript}) f()"), holds, fails);
         check("a.py", format!("if {python}:\n    f()"), holds, fails);
     }
+    // What holds of a parameter after an assignment need not hold of the argument.
+    check("a.js", "function f(end) { end += 1; if (end < 0) g() }".into(), "", "");
+    check("a.py", "def f(end):\n    end += 1\n    if end < 0:\n        g()".into(), "", "");
 }
 
 #[test]

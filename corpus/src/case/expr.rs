@@ -37,7 +37,7 @@ pub enum Expr {
     /// JavaScript's `new`. Python constructs with a `Call`, and prints this as one.
     New(Box<Expr>, Vec<Arg>),
     Await(Box<Expr>),
-    /// `...x` or `*x`, as an argument or in a list.
+    /// `...x` or `*x`, as an argument or in a list. As a key of a JavaScript object, it stands for the whole entry.
     Spread(Box<Expr>),
     /// A function whose body is one expression, in which its parameters are plain text.
     Lambda {

@@ -11,6 +11,8 @@ use crate::source::{Import, Module, Sources};
 use crate::syntax::Syntax;
 use crate::{Language, Result};
 
+const MAX_PAGE: u64 = 1 << 20;
+
 /// The text of a file that holds one test.
 pub(crate) struct DocTest {
     pub title: String,
@@ -18,7 +20,7 @@ pub(crate) struct DocTest {
     pub text: String,
 }
 
-/// Mines the examples in a source file's docstrings and doc comments.
+/// Mines the examples in a source file's docstrings and doc comments, and the doctests of its package's manual.
 pub fn doc_examples(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
     super::with_deep_stack(|| mine(sources, path))
 }
@@ -29,7 +31,10 @@ fn mine(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
     let mut suite = file::empty_suite(&catalog);
     let doc_tests = match syntax.language {
         Language::JavaScript => javascript::suite::doc_tests(&syntax),
-        Language::Python => python::suite::doc_tests(&syntax),
+        Language::Python => {
+            let of_manual = pages_about(sources, path).into_iter().flat_map(|page| python::suite::page_tests(&page));
+            python::suite::doc_tests(&syntax).into_iter().chain(of_manual).collect()
+        }
     };
     if doc_tests.is_empty() {
         return Ok(suite);
@@ -54,6 +59,18 @@ fn mine(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
     let reason = "it calls none of the workspace's code";
     suite.skipped.extend(unmined.map(|Example { title, line, .. }| SkippedTest { title, line, reason: reason.into() }));
     Ok(Suite { examples, style: Style::default(), ..suite })
+}
+
+/// The text of the package's README and of the pages in its `docs` folder, if they name the module.
+fn pages_about(sources: &Sources, path: &Utf8Path) -> Vec<String> {
+    let Some(package) = sources.workspace.package_of(path) else { return Vec::new() };
+    let (dir, name) = (sources.workspace.root.join(&package.dir), sources.dotted_name(path));
+    let mut walk = ignore::WalkBuilder::new(dir.join("docs"));
+    walk.add(dir.join("doc")).add(dir.join("README.md")).add(dir.join("README.rst"));
+    let files = walk.max_filesize(Some(MAX_PAGE)).sort_by_file_path(Ord::cmp).build().flatten();
+    let pages = files.filter(|file| file.path().extension().is_some_and(|end| end == "md" || end == "rst"));
+    let texts = pages.filter_map(|page| std::fs::read(page.path()).ok());
+    texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).filter(|text| text.contains(&name)).collect()
 }
 
 /// An example sees what its module imports and defines.

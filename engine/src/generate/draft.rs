@@ -302,5 +302,5 @@ pub fn code(template: &str, parts: impl IntoIterator<Item = Expr>) -> Expr {
     let texts = template.split('§').map(|text| Piece::Text(text.into()));
     let pieces = itertools::interleave(texts, parts.into_iter().map(Piece::Expr));
     let pieces = pieces.filter(|piece| !matches!(piece, Piece::Text(text) if text.is_empty())).collect();
-    Expr::Code { pieces, atomic: template.starts_with('[') && template.ends_with(']') }
+    Expr::Code { pieces, atomic: template.trim_start_matches('§').starts_with('[') && template.ends_with(']') }
 }

@@ -78,7 +78,7 @@ pub fn gate(
 }
 
 /// A row's name is its test's, and then its values.
-fn is_at(reported: &[String], path: &[String]) -> bool {
+pub fn is_at(reported: &[String], path: &[String]) -> bool {
     let is_same = |(reported, own): (&String, &String)| {
         reported
             .strip_prefix(own)

@@ -4,6 +4,7 @@ mod aim;
 mod borrow;
 mod carve;
 mod draft;
+mod flaws;
 mod gate;
 mod goals;
 mod group;

@@ -78,6 +78,7 @@ pub fn test_module(
         plain: Printer::plain(module.language),
         has_hash_order: builds_sets(&syntax),
         catches: catches(&syntax),
+        summaries: render::summaries(&syntax),
         module,
     };
     if let Some(outcome) = living::review(&mut scene, target, &instrumented, progress)? {

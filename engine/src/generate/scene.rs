@@ -1,5 +1,6 @@
 //! What every stage knows of the module under test.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use precedent_corpus::workspace::Framework;
 
 use super::goals::Goals;
 use super::propose::Catch;
+use super::render::Summary;
 use crate::instrument::{Site, SiteId, SiteKind};
 use crate::runner::Runner;
 use crate::settings::Settings;
@@ -35,6 +37,8 @@ pub struct Scene<'a> {
     /// The module builds Python sets, whose order changes from one process to the next.
     pub has_hash_order: bool,
     pub catches: Vec<Catch>,
+    /// What the documentation says of each function, by its first line.
+    pub summaries: BTreeMap<u32, Summary>,
 }
 
 impl Scene<'_> {

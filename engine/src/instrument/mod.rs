@@ -5,6 +5,7 @@ mod javascript;
 mod operator;
 mod phrase;
 mod python;
+mod rebound;
 mod rewrite;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 pub(crate) use edits::Edits;
 pub use javascript::record::watched_javascript;
+pub(crate) use phrase::with_article;
 use precedent_corpus::Language;
 use precedent_corpus::syntax::Syntax;
 
@@ -61,6 +63,8 @@ pub enum SiteKind {
         counted: bool,
         /// What held, in plain words and in the present tense, if that is short and exactly true: "amount is below 0".
         when: Option<String>,
+        /// The opposite way, where there are two. The true way has the lower id.
+        other: Option<SiteId>,
     },
     /// The two sides of `<`, `<=`, `>` or `>=` were equal.
     Boundary { when: Option<String> },

@@ -12,7 +12,7 @@ const CARRIERS: &[&str] = &["this", "self", "cls", "options", "opts", "props", "
 
 /// One side of a condition.
 pub enum Term {
-    /// A variable or a member of one, as the words for each part.
+    /// A variable or a member of one, part by part.
     Name(Vec<String>),
     /// The length of a name.
     Size(String),
@@ -28,8 +28,12 @@ impl Term {
         {
             parts = &parts[1..];
         }
-        let parts: Vec<String> =
-            parts.iter().map(|part| if matches!(*part, "this" | "self") { "it".into() } else { words(part) }).collect();
+        let parts: Vec<String> = parts
+            .iter()
+            .map(|part| {
+                if matches!(*part, "this" | "self") { "it" } else { part.trim_start_matches(['_', '#']) }.into()
+            })
+            .collect();
         let is_clear = |part: &String| part.chars().count() > 1 || matches!(part.as_str(), "n" | "x" | "y");
         (parts.len() <= 2 && parts.iter().all(is_clear)).then_some(Self::Name(parts))
     }
@@ -46,7 +50,7 @@ impl Term {
 
     pub fn text(&self) -> String {
         match self {
-            Self::Name(parts) => parts.join(" "),
+            Self::Name(parts) => parts.join("."),
             Self::Size(name) => format!("the length of {name}"),
             Self::Literal(text) => text.clone(),
         }
@@ -59,7 +63,9 @@ pub fn words(name: &str) -> String {
 
 /// "a list", "an array".
 pub fn with_article(noun: &str) -> String {
-    let has_vowel_sound = noun.starts_with(['a', 'e', 'i', 'o']) || noun.starts_with("un") && !noun.starts_with("uni");
+    let lower = noun.to_lowercase();
+    let has_vowel_sound =
+        lower.starts_with(['a', 'e', 'i', 'o']) || lower.starts_with("un") && !lower.starts_with("uni");
     format!("{} {noun}", if has_vowel_sound { "an" } else { "a" })
 }
 
@@ -114,7 +120,8 @@ impl Claim {
         let (last, owner) = parts.split_last()?;
         let subject = owner.first().map_or("it", String::as_str);
         let name = term.text();
-        Self::flag(subject, last).or_else(|| Some(Self::new(format!("{name} is truthy"), format!("{name} is falsy"))))
+        Self::flag(subject, &words(last))
+            .or_else(|| Some(Self::new(format!("{name} is truthy"), format!("{name} is falsy"))))
     }
 
     /// What a name such as `isEmpty` or `has_items` says of a subject.
@@ -142,6 +149,9 @@ impl Claim {
                 if matches!((operator, limit.as_str()), ("==" | "===" | "<=", "0") | ("<", "1")) =>
             {
                 Some(Self::verb(name, "is", "is not", "empty"))
+            }
+            (_, "==" | "===", Term::Name(_) | Term::Size(_)) if !right.text().starts_with(char::is_uppercase) => {
+                Some(Self::verb(&left.text(), "equals", "does not equal", &right.text()))
             }
             (_, "==" | "===" | "is", _) => Some(Self::is(left, &right.text())),
             (_, "<", _) => Some(Self::verb(&left.text(), "is below", "is at least", &right.text())),

@@ -98,13 +98,14 @@ impl<'a> Rewrite<'a> {
     }
 
     pub fn branch(&mut self, node: Node, counted: bool, when: Option<String>) -> SiteId {
-        self.site(node, SiteKind::Branch { counted, when })
+        self.site(node, SiteKind::Branch { counted, when, other: None })
     }
 
     /// The true way; the next site is the false way.
     pub fn both_ways(&mut self, node: Node, counted: bool, claim: Claim) -> SiteId {
-        let first = self.branch(node, counted, claim.holds);
-        self.branch(node, counted, claim.fails);
+        let first = self.next_site();
+        self.site(node, SiteKind::Branch { counted, when: claim.holds, other: Some(first + 1) });
+        self.site(node, SiteKind::Branch { counted, when: claim.fails, other: Some(first) });
         first
     }
 

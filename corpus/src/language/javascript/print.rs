@@ -114,6 +114,7 @@ fn array(printer: &Printer, items: &[Expr]) -> Doc {
 
 fn entry(printer: &Printer, key: &Expr, value: &Expr) -> Doc {
     let key = match key {
+        Expr::Spread(_) => return printer.doc(key),
         // Written plainly, this key would set the prototype.
         Expr::Text(name) if name == "__proto__" => docs!["[", printer.doc(key), "]"],
         Expr::Text(name) if is_name(name) => match printer.visible(value) {

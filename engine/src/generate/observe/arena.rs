@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use itertools::Itertools;
 
 use super::vet::Vetting;
-use super::{Observer, Trial};
+use super::{Observer, Role, Trial};
 use crate::Result;
+use crate::generate::flaws::price;
 use crate::generate::lab::{BATCH, steps_left};
 use crate::generate::scene::Scene;
 use crate::generate::search::Search;
@@ -18,10 +19,18 @@ const LONE_RUNS: usize = 200;
 /// Times that a mutant may spoil the modules before those that follow it in a bout are given up.
 const MAX_SPILLS: usize = 120;
 
+/// A trial of this price may well be left out, so its mutants go on to meet others.
+const DEAR: u32 = 2;
+
 /// For each trial, the mutants that it is to meet.
 pub(super) type Bouts = BTreeMap<usize, Vec<SiteId>>;
 
 type Bout = (usize, Vec<SiteId>, Program);
+
+/// A run for each mutant, and then one with none.
+pub(super) fn bout(program: &Program, mutants: &[SiteId]) -> impl Iterator<Item = Program> {
+    mutants.iter().copied().map(Some).chain([None]).map(|mutant| Program { mutant, ..program.clone() })
+}
 
 pub struct Arena<'s, 'a> {
     pub search: &'s mut Search<'a>,
@@ -77,7 +86,8 @@ impl<'s, 'a> Arena<'s, 'a> {
         for (entry, trial) in new.into_iter().zip(self.observer.examine(&mut self.search.lab, &entries)?) {
             let trial = trial.filter(|trial| self.scene().goals.allows(&trial.draft.origin));
             self.examined.insert(entry, trial.is_some().then_some(self.trials.len()));
-            self.trials.extend(trial.map(|trial| Trial { entry, ..trial }));
+            let price = |trial: &Trial| price(self.search.scene, &self.search.proposer, trial);
+            self.trials.extend(trial.map(|trial| Trial { entry, price: price(&trial), ..trial }));
         }
         Ok(indices.iter().map(|index| self.examined[index]).collect())
     }
@@ -166,9 +176,7 @@ impl<'s, 'a> Arena<'s, 'a> {
             && let Some((at, mutants)) = bouts.pop_front()
         {
             let program = self.trials[at].program(self.scene(), self.trials[at].all_facts());
-            runs.extend(
-                mutants.iter().copied().map(Some).chain([None]).map(|mutant| Program { mutant, ..program.clone() }),
-            );
+            runs.extend(bout(&program, &mutants));
             card.push((at, mutants, program));
         }
         (card, runs)
@@ -176,7 +184,7 @@ impl<'s, 'a> Arena<'s, 'a> {
 
     /// Takes back the kills of banned trials and forgotten facts.
     pub(super) fn recount(&mut self) {
-        let allowed = (0..self.trials.len()).filter(|at| !self.banned.contains(at));
+        let allowed = (0..self.trials.len()).filter(|&at| !self.banned.contains(&at) && self.trials[at].price < DEAR);
         self.killed = allowed.flat_map(|at| self.trials[at].kills.keys()).copied().collect();
     }
 
@@ -190,9 +198,12 @@ impl<'s, 'a> Arena<'s, 'a> {
         // A set-up that breaks is for the test of that step to notice.
         let broke_set_up =
             steps_left(program, seen).is_some_and(|left| left > 0) && self.search.archive.is_reached(mutant);
+        // Nor is it for this test to check that its set-up still holds.
+        let asides = if trial.acts_on(mutant) { 0 } else { trial.facts_where(|fact| fact.role == Role::Aside) };
+        let failing = failing.map(|facts| facts & !asides);
         if failing != Some(0) && was_run && !broke_set_up {
             trial.kills.insert(mutant, failing.unwrap_or(0));
-            if self.killed.insert(mutant) {
+            if trial.price < DEAR && self.killed.insert(mutant) {
                 self.useful.insert(at);
             }
         }

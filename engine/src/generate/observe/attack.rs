@@ -93,8 +93,8 @@ impl Arena<'_, '_> {
     fn enlist_cover(&mut self) -> Result<()> {
         let (archive, goals) = (&self.search.archive, &self.scene().goals);
         let usable = archive.entries.iter().enumerate().filter(|(_, entry)| !entry.crashed);
-        let plainest =
-            usable.sorted_by_key(|(_, entry)| (entry.raises, entry.cost)).unique_by(|(_, entry)| entry.draft.subject);
+        let by_cost = usable.sorted_by_key(|(_, entry)| (entry.raises, entry.cost));
+        let plainest = by_cost.unique_by(|(_, entry)| (entry.draft.subject, entry.shown));
         let indices = archive
             .cover(goals)
             .into_iter()
@@ -217,7 +217,7 @@ impl Arena<'_, '_> {
                     let is_mute = !trial.says_much() || (trial.error.is_some() && count > 1);
                     (
                         (
-                            is_mute,
+                            trial.price > 0 || is_mute,
                             !entries[trial.entry].is_direct,
                             is_set_up,
                             !self.useful.contains(&at),

@@ -128,25 +128,35 @@ impl<'v> Deriver<'_, 'v> {
         let may_be_unsteady =
             matches!(part.value, Value::Map { .. } | Value::Seq { .. }) && (part.depth == 0 || has_dates());
         if let Some(sorted) = self.in_hash_order(part.value).filter(|_| expr.root().last_name() != Some("sorted")) {
-            self.equal(part, Expr::global("sorted").call([expr.clone()]), &sorted, 0);
+            let items = match expr {
+                Expr::Call(callee, args) if **callee == Expr::global("list") && args.len() == 1 => &args[0].value,
+                _ => expr,
+            };
+            self.equal(part, Expr::global("sorted").call([items.clone()]), &sorted, 0);
             return;
         }
         // The parts of a short value come second: they serve where one of them turns out unsteady.
-        let extra = match self.equal(part, expr.clone(), part.value, 0) {
+        let whole = self.equal(part, expr.clone(), part.value, 0);
+        let extra = match whole {
             Some(..=SHORT) if !may_be_unsteady => return,
             Some(..=SHORT) => WEAK,
             _ => 0,
         };
         let part = &Part { cost: part.cost + extra, ..part.clone() };
         match part.value {
-            Value::Text(text) if !self.writer.is_private(text) => {
+            Value::Text(text) if self.writer.literal(part.value).is_some() => {
                 let length = if self.is_python() { text.chars().count() } else { text.encode_utf16().count() };
                 self.length(part, length, false);
             }
             Value::LongText { len } => self.length(part, *len, false),
             Value::Bytes(bytes) => self.length(part, bytes.len(), false),
             Value::Seq { kind, len, items } => self.sequence(part, *kind, *len, items),
-            Value::Map { kind, len, entries } => self.mapping(part, *kind, *len, entries),
+            Value::Map { kind, len, entries } => {
+                if whole.is_none() {
+                    self.outline(part, *kind, *len, entries);
+                }
+                self.mapping(part, *kind, entries)
+            }
             Value::Function { .. } if part.depth == 0 && part.role == Role::Result => {
                 let (actual, value) = match self.is_python() {
                     true => (Expr::global("callable").call([expr.clone()]), Value::Bool(true)),
@@ -208,7 +218,9 @@ impl<'v> Deriver<'_, 'v> {
     }
 
     fn sequence(&mut self, part: &Part<'v>, kind: SeqKind, len: usize, items: &'v [Value]) {
-        self.length(part, len, kind == SeqKind::Set);
+        if len > 0 {
+            self.length(part, len, kind == SeqKind::Set);
+        }
         if kind == SeqKind::Set {
             return;
         }
@@ -291,7 +303,8 @@ impl<'v> Deriver<'_, 'v> {
         all.into_iter().filter(|(name, _)| is_identifier(name) && !name.starts_with('_')).collect()
     }
 
-    fn mapping(&mut self, part: &Part<'v>, kind: MapKind, len: usize, entries: &'v [(Value, Value)]) {
+    /// Its size or its keys.
+    fn outline(&mut self, part: &Part, kind: MapKind, len: usize, entries: &[(Value, Value)]) {
         let (expr, is_python) = (&part.expr, self.is_python());
         let keys = Value::Seq { kind: SeqKind::List, len, items: entries.iter().map(|(key, _)| key.clone()).collect() };
         if kind == MapKind::Map || is_python {
@@ -299,6 +312,10 @@ impl<'v> Deriver<'_, 'v> {
         } else if !entries.iter().all(|(_, value)| matches!(value, Value::Function { .. })) {
             self.equal(part, Expr::global("Object").member("keys").call([expr.clone()]), &keys, WEAK);
         }
+    }
+
+    fn mapping(&mut self, part: &Part<'v>, kind: MapKind, entries: &'v [(Value, Value)]) {
+        let (expr, is_python) = (&part.expr, self.is_python());
         for (key, value) in entries {
             let before = match part.before {
                 Some(Value::Map { entries, .. }) => {

@@ -5,7 +5,7 @@ use precedent_corpus::case::{Check, Expr, Hole, Step};
 
 use super::Observer;
 use super::derive::{Part, derive};
-use super::fact::{Fact, Role};
+use super::fact::{CALLS, Fact, Role};
 use super::sights::{Sight, name_arguments, relations, sights};
 use super::trial::{Failure, MAX_FACTS, Trial};
 use crate::Result;
@@ -13,14 +13,18 @@ use crate::generate::carve;
 use crate::generate::draft::{Draft, Origin};
 use crate::generate::lab::{Lab, program, steps_left, unshadow};
 use crate::generate::link::Needs;
+use crate::generate::propose::plausible::has;
 use crate::generate::search::Entry;
 use crate::runner::{Detail, Observation, Outcome, Program, Value};
 
+/// What lies deeper in an object that the action changed is its own affair.
+const MAX_REACH: usize = 3;
+
 impl Observer<'_> {
     /// `None` for an entry that shows nothing steady.
-    pub fn examine(&mut self, lab: &mut Lab, entries: &[&Entry]) -> Result<Vec<Option<Trial>>> {
+    pub fn examine<'e>(&mut self, lab: &mut Lab, entries: &[&'e Entry]) -> Result<Vec<Option<Trial>>> {
         let (scene, types) = (self.writer.scene, self.writer.types);
-        let prepare = |entry: &&Entry| {
+        let prepare = |entry: &&'e Entry| {
             let mut draft = entry.draft.clone();
             let mut named = name_arguments(scene, types, &mut draft);
             unshadow(scene, &mut draft);
@@ -30,13 +34,13 @@ impl Observer<'_> {
             let after = sights.iter().map(|sight| sight.expr.clone()).collect_vec();
             let program =
                 Program { detail: Detail::Full, ..program(scene, &draft.steps, &before, &after).unwrap_or_default() };
-            ((draft, named, sights, entry.cost), program)
+            ((draft, named, sights, *entry), program)
         };
         let (prepared, programs): (Vec<_>, Vec<_>) = entries.iter().map(prepare).unzip();
         let runs = prepared.into_iter().zip(&programs).zip(lab.run(&programs)?);
         let mut trials = runs
-            .map(|(((draft, named, sights, cost), program), seen)| {
-                self.trial(draft, named, &sights, cost, program, seen)
+            .map(|(((draft, named, sights, entry), program), seen)| {
+                self.trial(draft, named, &sights, entry, program, seen)
             })
             .collect_vec();
         // A cache may have answered for the module this time. The test will run with an empty one, as the entry did.
@@ -55,7 +59,7 @@ impl Observer<'_> {
         draft: Draft,
         named: Vec<String>,
         sights: &[Sight],
-        cost: u32,
+        entry: &Entry,
         program: &Program,
         seen: Observation,
     ) -> Option<Trial> {
@@ -124,8 +128,10 @@ impl Observer<'_> {
             error,
             facts,
             kills: Default::default(),
-            cost,
+            cost: entry.cost,
             is_garbled,
+            shown: entry.shown.filter(|_| !is_garbled),
+            price: 0,
             is_simplified: false,
         })
     }
@@ -139,13 +145,34 @@ fn keep_to_the_point(draft: &Draft, has_failed: bool, facts: &mut Vec<Fact>) {
     };
     let is_involved = |name: &&str| involved.contains(name) || draft.result() == Some(name) || is_counter(name);
     let is_data = |name: &&str| draft.value_of(name).is_some_and(Expr::is_literal);
+    let built = match draft.steps.last() {
+        Some(Step::Bind { value: Expr::New(class, _), .. }) => Some(Check::InstanceOf((**class).clone())),
+        _ => None,
+    };
     facts.retain(|fact| {
         let names = fact.actual.variables();
+        let is_of_result = names.iter().any(|name| draft.result() == Some(name));
         match fact.role {
+            _ if built.as_ref() == Some(&fact.check) && matches!(fact.actual, Expr::Var(_)) => false,
+            Role::Change | Role::Aside if !is_of_result && reach(&fact.actual) > MAX_REACH => false,
+            _ if has_failed && (reach(&fact.actual) > 1 || matches!(fact.check, Check::CalledWith(_))) => false,
+            _ if has_failed && matches!(fact.check, Check::CalledTimes(Expr::Int(1..))) => false,
             Role::Change => !(has_failed && !names.is_empty() && names.iter().all(is_data)),
             _ => fact.check == Check::CalledTimes(Expr::Int(0)) || names.iter().all(is_involved),
         }
     });
+}
+
+/// How many members and items lie between a variable and what the expression reads. A spy's argument is one step away.
+fn reach(expr: &Expr) -> usize {
+    let is_calls = |expr: &Expr| matches!(expr, Expr::Member(_, name) if has(CALLS, name));
+    match expr {
+        Expr::Index(inner, _) if is_calls(inner) => reach(inner).max(2),
+        Expr::Member(..) if is_calls(expr) => 1,
+        Expr::Member(inner, _) | Expr::Index(inner, _) => reach(inner) + usize::from(!inner.variables().is_empty()),
+        _ if expr.is_function() => 0,
+        _ => expr.children().into_iter().map(reach).max().unwrap_or(0),
+    }
 }
 
 /// Of the facts about something that the team looked at, the one closest to its matcher stays a look.

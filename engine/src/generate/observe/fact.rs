@@ -5,6 +5,9 @@ use precedent_corpus::case::{Check, Expr};
 use super::literal::{are_equal, number};
 use crate::runner::Value;
 
+/// The members by which an assertion gets at a spy's calls.
+pub const CALLS: &str = "calls args kwargs call_args call_args_list";
+
 #[derive(Debug, Clone)]
 pub struct Fact {
     pub actual: Expr,
@@ -42,6 +45,19 @@ pub enum Role {
 }
 
 impl Fact {
+    /// It would hold of many a wrong value.
+    pub fn is_weak(&self) -> bool {
+        matches!(self.check, Check::InstanceOf(_) | Check::Length(Expr::Int(60..))) || self.role >= Role::Nothing
+    }
+
+    /// Whether one of the others compares the whole of which this is about a part.
+    pub fn is_implied_by(&self, others: &[&Self]) -> bool {
+        let wholes = others.iter().filter(|whole| matches!(whole.check, Check::Equal(_) | Check::StrictEqual(_)));
+        wholes.map(|whole| &whole.actual).any(|whole| {
+            is_part(&self.actual, whole) || (self.actual == *whole && matches!(self.check, Check::Length(_)))
+        })
+    }
+
     pub fn probes(&self) -> impl Iterator<Item = &Expr> {
         std::iter::once(&self.probe).chain(if let Expected::Like(other) = &self.expected { Some(other) } else { None })
     }
@@ -65,4 +81,8 @@ impl Fact {
             _ => false,
         }
     }
+}
+
+fn is_part(part: &Expr, whole: &Expr) -> bool {
+    matches!(part, Expr::Member(outer, _) | Expr::Index(outer, _) if **outer == *whole || is_part(outer, whole))
 }

@@ -9,7 +9,6 @@ use crate::generate::scene::Scene;
 use crate::runner::{Observation, Program, Touch};
 
 const MAX_WITNESSES: usize = 8;
-const FEW_TESTS: usize = 8;
 
 /// Programs that give the same on each run, with what they give on fresh modules.
 pub struct Witnesses {
@@ -56,17 +55,9 @@ impl Witnesses {
         std::iter::once(test).chain(self.known.iter().map(|(program, _)| program)).cloned().collect()
     }
 
-    /// Takes the observations of what `after` gave for each test, and tells which of them upset a witness. One that
-    /// nearly all tests upset is unsteady itself.
-    pub fn upset_by(&self, runs: &[Vec<Observation>]) -> Vec<bool> {
-        let upset = |(at, (_, fresh)): (usize, &(Program, Observation))| {
-            runs.iter().map(|seen| !are_alike(fresh, &seen[at + 1])).collect_vec()
-        };
-        let is_reliable = |upset: &Vec<bool>| {
-            upset.iter().filter(|is_upset| **is_upset).count() <= (runs.len() * 2 / 3).max(FEW_TESTS)
-        };
-        let reliable = self.known.iter().enumerate().map(upset).filter(is_reliable).collect_vec();
-        (0..runs.len()).map(|test| reliable.iter().any(|upset| upset[test])).collect()
+    /// Whether a test upset a witness, by the observations of what `after` gave for it.
+    pub fn is_upset(&self, seen: &[Observation]) -> bool {
+        self.known.iter().zip(&seen[1..]).any(|((_, fresh), seen)| !are_alike(fresh, seen))
     }
 }
 

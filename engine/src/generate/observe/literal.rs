@@ -26,7 +26,7 @@ impl Writer<'_> {
             Value::Int(value) => Expr::Int(*value),
             Value::Float(value) if !(is_python && value.0.is_nan()) => Expr::Float(*value),
             Value::BigInt(digits) => Expr::BigInt(digits.clone()),
-            Value::Text(text) if !self.is_private(text) => Expr::text(text),
+            Value::Text(text) if !self.is_private(text) && !self.names_platform(text) => Expr::text(text),
             Value::IllFormedText(points) => Expr::IllFormedText(points.clone()),
             Value::Bytes(bytes) if !self.is_private(&String::from_utf8_lossy(bytes)) => Expr::Bytes(bytes.clone()),
             Value::Seq { kind, len, items } if *len == items.len() => {
@@ -46,6 +46,12 @@ impl Writer<'_> {
             Value::Class(class) => self.class(class)?,
             _ => return None,
         })
+    }
+
+    /// Whether the text would be another on a colleague's machine, since the module itself does not spell it.
+    fn names_platform(&self, text: &str) -> bool {
+        let is_spelled = || self.scene.functions().any(|(_, function)| function.constants.contains(&Expr::text(text)));
+        [std::env::consts::OS, "posix", "cpython"].iter().any(|name| name.eq_ignore_ascii_case(text)) && !is_spelled()
     }
 
     pub fn is_private(&self, text: &str) -> bool {

@@ -7,7 +7,6 @@ mod examine;
 mod fact;
 mod leaks;
 mod literal;
-
 mod refine;
 mod sights;
 mod simplify;
@@ -18,8 +17,9 @@ mod vet;
 use std::collections::HashSet;
 
 pub use arena::Arena;
-pub use fact::{Expected, Fact, Role};
+pub use fact::{CALLS, Expected, Fact, Role};
 pub use literal::{Writer, are_equal, in_local_time};
+pub use sights::{compares_itself, only_reads};
 pub use trial::{Facts, Failure, Trial, is_regex_syntax, members};
 
 use super::lab::Lab;

@@ -6,7 +6,7 @@ use super::arena::{Arena, Bouts};
 use super::leaks::Witnesses;
 use crate::Result;
 use crate::generate::polish::Polisher;
-use crate::generate::select::{Choice, select};
+use crate::generate::select::{Choice, select, split};
 use crate::instrument::SiteId;
 
 /// A test with no more mutants of its own than this may be one that the others make needless.
@@ -17,10 +17,10 @@ const REHEARSALS: usize = 6;
 
 impl Arena<'_, '_> {
     pub fn choose(&mut self, polisher: &mut Polisher) -> Result<Vec<Choice>> {
-        self.reconsider(polisher, &self.select())?;
-        self.consolidate()?;
-        self.simplify(&self.select())?;
-        self.consolidate()?;
+        self.reconsider(polisher, &self.shortlist())?;
+        self.consolidate(&self.shortlist())?;
+        self.simplify(&self.shortlist())?;
+        self.consolidate(&self.shortlist())?;
         self.reconsider(polisher, &self.select())?;
         // Those that stand in for a test which the project's tools refused.
         let mut late = self.select();
@@ -51,11 +51,16 @@ impl Arena<'_, '_> {
             let mut verdicts = verdicts.into_iter();
             chosen.retain(|_| verdicts.next() == Some(Some(0)));
         }
-        Ok(chosen)
+        Ok(chosen.into_iter().flat_map(|choice| split(&self.trials, choice)).collect())
     }
 
     pub(super) fn select(&self) -> Vec<Choice> {
-        select(self.scene(), self.search.proposer.subjects, &self.trials, &self.banned)
+        select(self.scene(), self.search.proposer.subjects, &self.trials, &self.banned, false)
+    }
+
+    /// Also those that are not worth their price as they stand.
+    fn shortlist(&self) -> Vec<Choice> {
+        select(self.scene(), self.search.proposer.subjects, &self.trials, &self.banned, true)
     }
 
     pub(super) fn mutants_of(&self, choice: &Choice) -> Vec<SiteId> {
@@ -63,16 +68,27 @@ impl Arena<'_, '_> {
     }
 
     /// A mutant was tried only until something caught it, so another of the chosen tests may catch it too.
-    fn consolidate(&mut self) -> Result<()> {
-        let chosen = self.select();
+    fn consolidate(&mut self, chosen: &[Choice]) -> Result<()> {
         let mut bouts = Bouts::new();
-        for choice in chosen.iter().filter(|choice| choice.duty.len() <= FEW) {
+        let steps = |choice: &Choice| &self.trials[choice.trial].draft.steps;
+        // Simplifying may have led two tests to the same calls.
+        let has_twin =
+            |choice: &Choice| chosen.iter().any(|other| other.trial != choice.trial && steps(other) == steps(choice));
+        // A function's first test asserts the most, which spares the others the same assertions.
+        for group in chosen.chunk_by(|left, right| left.group == right.group) {
+            let mutants = group[1..].iter().flat_map(|choice| self.mutants_of(choice));
+            bouts
+                .entry(group[0].trial)
+                .or_default()
+                .extend(mutants.filter(|&it| self.trials[group[0].trial].acts_on(it)));
+        }
+        for choice in chosen.iter().filter(|choice| choice.duty.len() <= FEW || has_twin(choice)) {
             for mutant in self.mutants_of(choice) {
                 let is_open = |other: &&Choice| {
                     self.trials[other.trial].reaches(mutant) && !self.met.contains(&(mutant, other.trial))
                 };
                 for other in chosen.iter().filter(is_open).k_largest_by_key(OTHERS_TO_TRY, |other| {
-                    (other.group == choice.group, other.opens, other.duty.len())
+                    (steps(other) == steps(choice), other.group == choice.group, other.opens, other.duty.len())
                 }) {
                     bouts.entry(other.trial).or_default().push(mutant);
                 }

@@ -7,7 +7,9 @@ use precedent_corpus::source::{FunctionKind, Type};
 
 use super::fact::{Expected, Fact, Role};
 use crate::generate::draft::{Builder, Draft, Look, Origin, awaits, code};
-use crate::generate::propose::{Held, Types, components, file_looks, is_mocking, is_spy, slots, temporary_folder};
+use crate::generate::propose::{
+    Held, Types, components, file_looks, is_mocking, is_spy, mock_methods, slots, temporary_folder,
+};
 use crate::generate::scene::{Scene, fixture};
 use crate::instrument::SiteId;
 use crate::runner::Value;
@@ -121,6 +123,8 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &
         }
         sights.extend(readers.into_iter().map(|reader| sight(reader, !is_result, role, cost + 12)));
     }
+    let methods = mock_methods(scene, types, &draft.steps).into_iter();
+    sights.extend(methods.map(|(_, method)| sight(method, true, Role::Change, 10)));
     let entered = scene.functions().filter(|(_, function)| scene.any_within(sites, &function.lines));
     for call in entered.flat_map(|(_, function)| &function.calls).filter(|_| scene.is_python()).unique() {
         match call.rsplit_once('.') {
@@ -142,8 +146,8 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &
     sights
 }
 
-/// `x != x`, where a pattern's two inputs became one.
-fn compares_itself(actual: &Expr) -> bool {
+/// `x != x`, as where a pattern's two inputs became one.
+pub fn compares_itself(actual: &Expr) -> bool {
     matches!((actual, &actual.children()[..]), (Expr::Code { .. }, [left, right]) if left == right)
 }
 
@@ -154,9 +158,12 @@ fn can_look_at(actual: &Expr) -> bool {
     actual.any(&is_named) && !awaits(actual) && !actual.any(&|expr| matches!(expr, Expr::Hole(_)))
 }
 
+pub fn only_reads(method: &str) -> bool {
+    words(method).first().is_some_and(|word| READING.contains(&word.as_str()))
+}
+
 /// Calls of the object's methods that seem only to read it.
 fn readers(scene: &Scene, types: &Types, object: &Expr, seen: &Value, action: &Step) -> Vec<Expr> {
-    let only_reads = |name: &str| words(name).first().is_some_and(|word| READING.contains(&word.as_str()));
     let call = |name: &str, arg: Option<Expr>| object.clone().member(name).call(arg);
     let found = match seen {
         Value::Instance(instance) => {

@@ -4,15 +4,14 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::arena::Arena;
-use super::trial::Trial;
+use super::arena::{Arena, bout};
 use crate::Result;
 use crate::generate::draft::{Draft, Origin};
 use crate::generate::propose::{edited, usual};
 use crate::generate::search::{Entry, Revision};
 use crate::generate::select::Choice;
 use crate::instrument::SiteId;
-use crate::runner::{Observation, Program};
+use crate::runner::Observation;
 
 /// One cut may clear the way for another.
 const PASSES: usize = 2;
@@ -46,6 +45,7 @@ impl Arena<'_, '_> {
                     in_action,
                     in_any_step,
                     raises: trial.error.is_some(),
+                    shown: self.search.archive.entries[trial.entry].shown,
                     edits,
                     revised: None,
                 }
@@ -95,18 +95,12 @@ impl Arena<'_, '_> {
     fn lost(&mut self, tests: Vec<Option<Test>>) -> Result<Vec<Vec<SiteId>>> {
         let runs = |test: &Option<Test>| {
             let Some((at, draft, mutants @ [_, ..])) = test else { return Vec::new() };
-            let trial = Trial { draft: draft.clone(), ..self.trials[*at].clone() };
+            let trial = &self.trials[*at];
             let facts = mutants
                 .iter()
                 .fold(1 & trial.all_facts(), |facts, mutant| facts | trial.kills.get(mutant).unwrap_or(&0));
-            let program = trial.program(self.scene(), facts);
-            mutants
-                .iter()
-                .copied()
-                .map(Some)
-                .chain([None])
-                .map(|mutant| Program { mutant, ..program.clone() })
-                .collect()
+            let program = trial.program_with(self.scene(), &draft.steps, facts);
+            bout(&program, mutants).collect()
         };
         let batches = tests.iter().map(runs).collect_vec();
         // Where mutants are known to leave state behind, one test's must not meet another's.
@@ -140,6 +134,7 @@ impl Arena<'_, '_> {
         for (owner, at) in enlisted {
             let (new, old) = (&self.trials[at], &self.trials[chosen[owner].trial]);
             let is_as_good = new.says_much() >= old.says_much()
+                && new.price <= old.price
                 && (new.proves_pattern() || !chosen[owner].opens)
                 && mutants[owner].iter().all(|mutant| new.kills.contains_key(mutant));
             let (cost, named) = (new.cost.min(old.cost), old.named.clone());

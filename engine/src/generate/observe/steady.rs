@@ -72,8 +72,8 @@ impl Observer<'_> {
                 .filter(|_| seen.effects.is_empty())
         };
         let mut verdicts = vec![Some(0); chosen.len()];
-        for ((&at, seen), leaks) in unchecked.iter().zip(&alone).zip(witnesses.upset_by(&alone)) {
-            verdicts[at] = judge(at, &seen[0]).filter(|_| !leaks);
+        for (&at, seen) in unchecked.iter().zip(&alone) {
+            verdicts[at] = judge(at, &seen[0]).filter(|_| !witnesses.is_upset(seen));
         }
 
         let runs = |at: usize| if trials[chosen[at].trial].touched.contains(&Touch::Random) { RANDOM_RUNS } else { 1 };

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use precedent_corpus::case::Expr;
+use precedent_corpus::case::{Expr, Step};
 
 use super::fact::{Fact, Role};
 use super::literal::Writer;
 use crate::generate::draft::Draft;
 use crate::generate::lab::{program, steps_left};
 use crate::generate::scene::Scene;
+use crate::generate::search::Shown;
 use crate::instrument::SiteId;
 use crate::runner::{Detail, Observation, Outcome, Program, Thrown, Touch};
 
@@ -37,6 +38,9 @@ pub struct Trial {
     pub cost: u32,
     /// What it gives shows that its input is malformed.
     pub is_garbled: bool,
+    pub shown: Option<Shown>,
+    /// What a reader would hold against it, in mutants: it is worth keeping only for more than that.
+    pub price: u32,
     /// All that it does not need has been cut.
     pub is_simplified: bool,
 }
@@ -110,6 +114,10 @@ impl Trial {
         self.error.is_some() || self.facts.iter().any(|fact| fact.role < Role::Nothing)
     }
 
+    pub fn facts_where(&self, wanted: impl Fn(&Fact) -> bool) -> Facts {
+        members(self.all_facts()).filter(|&at| wanted(&self.facts[at])).map(|at| 1 << at).sum()
+    }
+
     /// How many mutants one of the facts was seen to catch.
     pub fn catches(&self, fact: usize) -> usize {
         self.kills.values().filter(|failing| **failing >> fact & 1 == 1).count()
@@ -117,13 +125,19 @@ impl Trial {
 
     /// Whether it follows a pattern, whose own assertions catch a fault here.
     pub fn proves_pattern(&self) -> bool {
-        (0..self.facts.len()).any(|at| self.facts[at].role == Role::Look && self.catches(at) > 0)
+        (0..self.facts.len())
+            .any(|at| self.facts[at].role == Role::Look && !self.facts[at].is_weak() && self.catches(at) > 0)
     }
 
     /// The program that judges some of the facts.
     pub fn program(&self, scene: &Scene, facts: Facts) -> Program {
+        self.program_with(scene, &self.draft.steps, facts)
+    }
+
+    /// As `program`, after other steps than its own.
+    pub fn program_with(&self, scene: &Scene, steps: &[Step], facts: Facts) -> Program {
         let probes = members(facts).flat_map(|at| self.facts[at].probes()).cloned().collect_vec();
-        Program { detail: Detail::Full, ..program(scene, &self.draft.steps, &[], &probes).unwrap_or_default() }
+        Program { detail: Detail::Full, ..program(scene, steps, &[], &probes).unwrap_or_default() }
     }
 
     /// Which of `facts` fail in a run of their program. `None` where the action did not end as expected.

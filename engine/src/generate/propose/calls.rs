@@ -1,6 +1,6 @@
 //! Writes calls: their arguments, and the syntax by which each kind of subject is used.
 
-use precedent_corpus::case::{Arg, Expr, Step};
+use precedent_corpus::case::{Arg, Expr, Piece, Step};
 use precedent_corpus::source::{Function, FunctionKind, Param, Passing, Type};
 
 use super::doubles::is_spy;
@@ -102,7 +102,9 @@ impl Proposer<'_> {
                 }
                 passing => {
                     let is_named = passing == Passing::Keyword
-                        || (passing != Passing::Position && (has_skipped || param.optional));
+                        || (passing != Passing::Position
+                            && (has_skipped
+                                || param.optional && !(args.is_empty() && plausible::is_content(&param.name))));
                     has_skipped |= is_named;
                     args.push(Arg {
                         keyword: is_named.then(|| param.name.clone()),
@@ -212,7 +214,7 @@ impl Proposer<'_> {
                 };
                 let other = twin.filter(|_| self.chance(65)).or_else(|| args.next())?;
                 match (name, operator) {
-                    ("hash", _) => code("hash(§) == hash(§)", [receiver, other]),
+                    ("hash", _) => code("§ == §", [receiver, other].map(|it| Expr::global("hash").call([it]))),
                     (_, operator) => code(&format!("§ {} §", operator?), [receiver, other]),
                 }
             }
@@ -220,6 +222,19 @@ impl Proposer<'_> {
         builder.bind("result", value);
         Some(())
     }
+}
+
+/// The special method that a Python operator calls.
+pub(super) fn special_method(action: &Expr) -> Option<String> {
+    let Expr::Code { pieces, .. } = action else { return None };
+    let [Piece::Expr(left), Piece::Text(operator), Piece::Expr(_)] = &pieces[..] else { return None };
+    let name = match operator.trim() {
+        "==" | "!=" if left.root().last_name() == Some("hash") => "hash",
+        "!=" => "eq",
+        "in" | "not in" => "contains",
+        operator => OPERATORS.iter().find(|(_, own)| *own == operator)?.0,
+    };
+    Some(format!("__{name}__"))
 }
 
 fn collected(scene: &Scene, iterator: Expr) -> Expr {

@@ -81,3 +81,17 @@ pub fn looks(draft: &Draft) -> Vec<Look> {
     ];
     seen.into_iter().map(|actual| Look { actual, check: Check::Truthy(true) }).collect()
 }
+
+/// `container.querySelector('button')?.disabled`, for an assertion of one of `looks` that found just one element.
+pub fn name_only_element(step: &mut Step) {
+    let Step::Expect { actual: Expr::Call(_, args), check: Check::Equal(Expr::Seq(_, items)) } = step else { return };
+    let ([all, each], [only]) = (&args[..], &items[..]) else { return };
+    let (Expr::Call(query, selector), Expr::Lambda { body, .. }) = (&all.value, &each.value) else { return };
+    let (Expr::Member(container, _), Some(read)) =
+        (&**query, body.as_verbatim().and_then(|it| it.strip_prefix("element.")))
+    else {
+        return;
+    };
+    let element = Expr::Call(Box::new((**container).clone().member("querySelector")), selector.clone());
+    *step = Step::Expect { actual: code(&format!("§?.{read}"), [element]), check: Check::Same(only.clone()) };
+}

@@ -120,6 +120,9 @@ impl Proposer<'_> {
     /// The draft with a named spy around each plain function that it passes, and on the console, so that the calls can be
     /// asserted, and with chance fixed.
     pub fn with_spies(&self, draft: &Draft) -> Option<Draft> {
+        if self.scene.is_python() {
+            return self.with_named_mocks(draft);
+        }
         let (maker, mut child) = (spy_maker(self.scene)?, draft.child());
         let is_double = |expr: &Expr, is_input| {
             is_input && (is_spy(expr) || expr.is_function() && !expr.opening_text().starts_with("(error, value)"))

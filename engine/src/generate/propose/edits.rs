@@ -95,6 +95,10 @@ pub fn edited(draft: &Draft, edits: &[Edit]) -> Option<Draft> {
     child.is_well_formed().then_some(child)
 }
 
+fn is_conversion(callee: &Expr) -> bool {
+    ["list", "tuple", "bool"].into_iter().any(|name| *callee == Expr::global(name))
+}
+
 fn drop_part(whole: &mut Expr, at: usize) {
     match whole {
         Expr::Seq(_, items) => drop(items.remove(at)),
@@ -151,7 +155,15 @@ impl Proposer<'_> {
                 Expr::Call(callee, args)
                     if is_spy(value) && matches!(callee.last_name(), Some("fn" | "spy" | "Mock")) =>
                 {
-                    (0..args.len()).collect()
+                    // Without it a mock gives another mock, which passes for anything.
+                    (0..args.len()).filter(|&at| args[at].keyword.as_deref() != Some("return_value")).collect()
+                }
+                // `list(f())` needs no `list` where `f` gives one.
+                Expr::Call(callee, args)
+                    if is_conversion(callee) && matches!(&args[..], [only] if only.value.has_call()) =>
+                {
+                    edits.push(Edit::Replace(slot, args[0].value.clone()));
+                    continue;
                 }
                 Expr::Call(callee, args) | Expr::New(callee, args) => self.optional_arguments(callee, args, steps),
                 Expr::Code { pieces, .. } if value.is_function() && !self.scene.is_python() => {

@@ -12,6 +12,7 @@ mod fitting;
 mod harvest;
 mod held;
 mod literals;
+mod mocks;
 mod neighbours;
 mod objects;
 mod patches;
@@ -41,6 +42,7 @@ pub use edits::{Edit, edited};
 use fastrand::Rng;
 pub use files::{file_looks, inside, temporary_folder};
 pub use harvest::TIMESTAMP;
+pub use mocks::mock_methods;
 pub use patches::{Catch, catches};
 pub use plain::usual;
 use pools::Pools;
@@ -48,7 +50,7 @@ use precedent_corpus::case::{Expr, Recipe};
 use precedent_corpus::mine::Suite;
 pub use replay::by_nearness;
 pub use subjects::{Access, Subject, subjects};
-pub use types::Types;
+pub use types::{Types, Want};
 
 use super::draft::{Draft, slice};
 use super::scene::Scene;
@@ -140,6 +142,10 @@ impl<'a> Proposer<'a> {
 
     pub fn is_familiar(&self, text: &str) -> bool {
         self.pools.is_familiar(text)
+    }
+
+    pub fn is_spliced(&self, text: &str) -> bool {
+        self.pools.is_spliced(text)
     }
 
     fn chance(&mut self, percent: u32) -> bool {

@@ -44,6 +44,7 @@ impl Proposer<'_> {
         let mut found = self.rng.choose_multiple(changes, MAX_CHANGES);
         found.extend(self.with_longer_text(parent));
         found.extend(self.with_other_kinds(parent));
+        found.extend(self.with_answers(parent));
         found.extend(calls);
         found.extend(self.with_errors(parent, &entry.sites));
         // Most of these apply to few modules, and then to few drafts.

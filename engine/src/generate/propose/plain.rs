@@ -20,7 +20,7 @@ const FILLERS: [&str; 4] = ["a", "b", "alpha", "beta"];
 /// One of the team's strings is cut only if it is longer.
 const LONG_TEXT: usize = 70;
 const SHORT_TEXT: usize = 24;
-const CUTS_PER_TEXT: usize = 8;
+const CUTS_PER_TEXT: usize = 12;
 /// Tests that spell an object with so many entries should agree in those that do not matter.
 const LARGE_RECORD: usize = 4;
 
@@ -63,6 +63,10 @@ impl Proposer<'_> {
             let swaps = self.alternatives(value, &want).into_iter().filter(|new| !present.contains(&new));
             edits.extend(swaps.take(2).map(|new| Edit::Swap(value.clone(), new)));
             edits.extend(self.replacements(value, &want).into_iter().map(|new| Edit::Replace(slot.clone(), new)));
+            let is_item = !slot.is_argument(steps) && !slot.is_named(steps);
+            if is_item && want.ty == Type::Unknown && matches!(value.kind(), ValueKind::List | ValueKind::Object) {
+                edits.extend([1, 0].map(|number| Edit::Replace(slot.clone(), Expr::Int(number))));
+            }
             let Expr::Map(entries) = value else { continue };
             for (at, (key, own)) in entries.iter().enumerate() {
                 let common =
@@ -122,7 +126,9 @@ impl Proposer<'_> {
                     true => text.split_inclusive(['\n', ';']).collect(),
                     false => tokens(text),
                 };
+                let on_one_line = text.split_whitespace().join(" ");
                 let shorter = without_parts(&parts).map(|parts| parts.concat().trim().to_owned());
+                let shorter = shorter.flat_map(|cut| [cut.split_whitespace().join(" "), cut]).chain([on_one_line]);
                 let shorter = shorter.filter(|other| !other.is_empty() && other != text).unique().map(Expr::Text);
                 found.extend(shorter.filter(|other| self.types.fits(other, &want.ty)).take(CUTS_PER_TEXT));
             }

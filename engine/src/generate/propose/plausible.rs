@@ -72,6 +72,11 @@ pub fn type_of(name: &str) -> Option<Type> {
     })
 }
 
+/// Whether a constructor's parameter of this name is what its object holds.
+pub fn is_content(name: &str) -> bool {
+    has("val value values data iterable items elements initial text source", name)
+}
+
 /// Whether the name is that of a point in time.
 pub fn is_moment(name: &str) -> bool {
     words(name).last().is_some_and(|last| has("now time datetime dt at", last))

@@ -1,10 +1,12 @@
 //! The values at hand: the team's, the source's, and those that earlier drafts made.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use fastrand::Rng;
 use heck::ToSnakeCase;
 use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 use precedent_corpus::case::{Expr, Piece, Recipe, Step};
 use precedent_corpus::mine::{Sample, Suite};
 use precedent_corpus::source::Function;
@@ -33,6 +35,8 @@ pub struct Pools<'a> {
     traced: HashMap<String, Vec<Value>>,
     /// The strings in the team's tests.
     spelled: HashSet<&'a str>,
+    /// The same, a line each.
+    prose: OnceCell<String>,
     /// The strings in the module.
     own: HashSet<String>,
     /// Every constant of the module, and every value that it was seen to compare.
@@ -70,6 +74,13 @@ impl<'a> Pools<'a> {
     /// Whether a person wrote it, as opposed to something spliced.
     pub fn is_familiar(&self, text: &str) -> bool {
         self.is_the_teams(text) || self.own.contains(text) || text.len() < 2 || super::plausible::is_offered(text)
+    }
+
+    /// Whether it is not even a part of what a person wrote, however that was laid out.
+    pub fn is_spliced(&self, text: &str) -> bool {
+        let on_one_line = |text: &str| text.split_whitespace().join(" ");
+        let all = || self.spelled.iter().map(|text| on_one_line(text)).join("\n");
+        !self.is_familiar(text) && !self.prose.get_or_init(all).contains(&on_one_line(text))
     }
 
     pub fn named(&self, name: &str) -> &[&'a Recipe] {

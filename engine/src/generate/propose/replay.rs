@@ -7,9 +7,11 @@ use precedent_corpus::case::{Arg, Case, Check, Expr, Provider, Step, Symbol};
 use precedent_corpus::mine::Suite;
 use precedent_corpus::workspace::Role;
 
-use super::{Access, Proposer};
+use super::calls::special_method;
+use super::{Access, Proposer, Subject};
 use crate::generate::draft::{Builder, Draft, Look, Origin, Typing, has_call, substitute, value_of};
 use crate::generate::scene::Scene;
+use crate::runner::Observation;
 
 const MAX_WORDS: usize = 40;
 /// Characters of functions that a direct draft may define.
@@ -135,6 +137,30 @@ impl Proposer<'_> {
             || (is_ambient && draft.steps.iter().any(uses_module))
     }
 
+    /// Whether the run went elsewhere than the draft claims: past its subject, or to a function that it never calls, by
+    /// way of an object that it only happens to share with one that it does.
+    pub fn strays(&self, draft: &Draft, seen: &Observation) -> bool {
+        let is_missed = |subject: usize| !self.scene.any_within(&seen.sites, &self.subjects[subject].function.lines);
+        if !seen.action_sites.is_empty() && draft.subject.is_some_and(is_missed) {
+            return true;
+        }
+        let runs = |subject: &Subject| self.scene.any_within(&seen.action_sites, &subject.function.lines);
+        let mut called = draft.steps.iter().filter_map(|step| self.subject_called(step)).map(|at| &self.subjects[at]);
+        self.subjects.iter().any(|subject| subject.class.is_none() && runs(subject))
+            && !self.subjects.iter().any(|subject| subject.class.is_some() && runs(subject))
+            && !called.any(runs)
+    }
+
+    /// Whether the action's object could have been given contents, and has none.
+    pub fn is_hollow(&self, draft: &Draft) -> bool {
+        let class = draft.subject.and_then(|subject| self.subjects[subject].class.as_ref());
+        let first = class.and_then(|class| class.constructor.as_ref()?.params.first());
+        let is_empty = |expr: &Expr| matches!(expr, Expr::New(_, args) if args.is_empty());
+        first.is_some_and(|param| super::plausible::is_content(&param.name))
+            && draft.steps.len() <= 2
+            && draft.steps[0].exprs()[0].any(&is_empty)
+    }
+
     /// After a change to the steps, another subject's call may have become the action.
     pub(super) fn settle_subject(&self, draft: &mut Draft) {
         let called = draft.steps.last().and_then(|action| self.subject_called(action));
@@ -156,7 +182,8 @@ impl Proposer<'_> {
 
     /// The outermost subject that a step calls by its name.
     pub fn subject_called(&self, step: &Step) -> Option<usize> {
-        let mut found = None;
+        let special = step.exprs().first().and_then(|action| special_method(action));
+        let mut found = special.and_then(|name| self.subjects.iter().position(|subject| subject.function.name == name));
         step.walk(&mut |expr| {
             let (Expr::Call(callee, _) | Expr::New(callee, _), None) = (expr, found) else { return };
             let name = match callee.untyped() {

@@ -272,7 +272,8 @@ impl Types<'_> {
             Expr::Call(callee, args)
                 if at == 2 && matches!(&**callee, Expr::Member(_, method) if method == "createElement") =>
             {
-                self.signature(&args[0].value, steps).and_then(|component| component.want(0, None)).unwrap_or_default()
+                let props = self.signature(&args[0].value, steps).and_then(|component| component.want(0, None));
+                Want { name: "props".into(), ..props.unwrap_or_default() }
             }
             Expr::Call(callee, args) | Expr::New(callee, args) if at > 0 => {
                 let keyword = args[at - 1].keyword.as_deref();

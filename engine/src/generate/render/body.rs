@@ -2,14 +2,13 @@
 
 use itertools::Itertools;
 use precedent_corpus::case::{Check, Expr, Piece, Step};
-
 use precedent_corpus::source::Type;
 
 use super::Test;
 use super::names::{name_results, name_spies, renumber};
 use crate::generate::draft::{code, substitute, use_counts};
-use crate::generate::observe::{Fact, Failure, Role, Trial, is_regex_syntax, members};
-use crate::generate::propose::{Types, is_spy, slots};
+use crate::generate::observe::{Failure, Role, Trial, is_regex_syntax, members};
+use crate::generate::propose::{Types, Want, components, is_spy, slots};
 use crate::generate::scene::{Scene, whole};
 use crate::generate::select::Choice;
 
@@ -24,20 +23,7 @@ pub fn test(scene: &Scene, types: &Types, trial: &Trial, choice: &Choice) -> Tes
         *action = expect_error(scene, action, error);
     }
     let chosen = members(choice.facts).map(|at| &trial.facts[at]).collect_vec();
-    let is_implied = |part: &Fact| {
-        let is_whole = |whole: &&&Fact| {
-            matches!(whole.check, Check::Equal(_) | Check::StrictEqual(_)) && !std::ptr::eq(**whole, part)
-        };
-        let holds = |whole: &&Fact| {
-            if part.actual == whole.actual {
-                matches!(part.check, Check::Length(_))
-            } else {
-                is_part(&part.actual, &whole.actual)
-            }
-        };
-        chosen.iter().filter(is_whole).any(holds)
-    };
-    let facts = chosen.iter().filter(|fact| !is_implied(fact));
+    let facts = chosen.iter().filter(|fact| !fact.is_implied_by(&chosen));
     let facts = facts.sorted_by_cached_key(|fact| (fact.role > Role::Result, order_of_parts(&fact.actual)));
     steps.extend(facts.map(|fact| Step::Expect { actual: fact.actual.clone(), check: fact.check.clone() }));
     name_spies(&mut steps);
@@ -45,12 +31,10 @@ pub fn test(scene: &Scene, types: &Types, trial: &Trial, choice: &Choice) -> Tes
     unbind_unused(&mut steps);
     keep_literal_types(scene, types, &mut steps);
     let action = steps.iter().rposition(|step| !matches!(step, Step::Expect { .. })).filter(|_| trial.error.is_none());
-    let action = action.filter(|&at| !inline_result(scene, &mut steps, at));
-    name_results(scene, types, &mut steps);
+    let action = action.filter(|&at| !inline_result(scene, &mut steps, at, INLINE + 10));
+    name_results(scene, types, &mut steps, trial.draft.result());
     renumber(&mut steps);
-    if scene.is_python() {
-        steps.iter_mut().for_each(assert_comparison);
-    }
+    steps.iter_mut().for_each(if scene.is_python() { assert_comparison } else { components::name_only_element });
     let assert =
         steps.split_off(steps.iter().position(|step| matches!(step, Step::Expect { .. })).unwrap_or(steps.len()));
     let act = action.and_then(|_| steps.pop());
@@ -67,6 +51,11 @@ pub fn test(scene: &Scene, types: &Types, trial: &Trial, choice: &Choice) -> Tes
 
 /// `assert a in b`, not `assert (a in b) is True`.
 fn assert_comparison(step: &mut Step) {
+    if let Step::Expect { actual: Expr::Call(callee, _), check } = step
+        && (callee.last_name(), &*check) == (Some("callable"), &Check::Same(Expr::Bool(true)))
+    {
+        *check = Check::Truthy(true);
+    }
     let Step::Expect { actual: Expr::Code { pieces, .. }, check: Check::Same(Expr::Bool(holds)) } = step else {
         return;
     };
@@ -83,10 +72,6 @@ fn assert_comparison(step: &mut Step) {
     };
 }
 
-fn is_part(part: &Expr, whole: &Expr) -> bool {
-    matches!(part, Expr::Member(outer, _) | Expr::Index(outer, _) if **outer == *whole || is_part(outer, whole))
-}
-
 /// So that the assertions on a list's items go from first to last.
 fn order_of_parts(actual: &Expr) -> Vec<i64> {
     let mut indices = Vec::new();
@@ -97,6 +82,7 @@ fn order_of_parts(actual: &Expr) -> Vec<i64> {
 fn expect_error(scene: &Scene, action: &Step, error: &Failure) -> Step {
     let actual = match action {
         Step::Assign { target, value } => code("§ = §", [target.clone(), value.clone()]),
+        Step::Bind { value: Expr::Member(call, member), .. } if member == "container" => (**call).clone(),
         other => other.exprs()[0].clone(),
     };
     let message = error.message.as_ref().map(|message| match scene.is_python() && message.contains(is_regex_syntax) {
@@ -124,29 +110,33 @@ fn inline_arguments(scene: &Scene, steps: &mut Vec<Step>, named: &[String]) {
         let is_used_once = !is_looked_at && use_counts(steps).get(name.as_str()) == Some(&1);
         let is_alias = matches!(value, Expr::Var(_))
             && !steps.iter().any(|step| matches!(step, Step::Bind { reassigned: true, .. }));
-        if is_alias || is_used_once && (is_trifle || named.contains(&name) && (is_short || needs_context)) {
+        let is_props = name == "props" && matches!(value, Expr::Map(_));
+        if is_alias || is_used_once && (is_trifle || is_props || named.contains(&name) && (is_short || needs_context)) {
             steps.remove(at);
             steps.iter_mut().flat_map(Step::exprs_mut).for_each(|expr| substitute(expr, &name, &value));
         }
     }
 }
 
-/// In a named object, TypeScript takes `'year'` for any string, which a parameter of a literal type then refuses.
 fn keep_literal_types(scene: &Scene, types: &Types, steps: &mut [Step]) {
     let mut widened = slots::find(steps, &|expr, is_input| is_input && matches!(expr, Expr::Text(_)));
     widened.retain(|slot| {
-        let is_named = matches!(steps[slot.step], Step::Bind { value: Expr::Map(_) | Expr::Seq(..), .. });
-        let options = || types.options(&types.want(steps, slot).ty);
-        scene.is_typescript()
-            && is_named
-            && !slot.is_within(steps, &|expr| matches!(expr, Expr::Code { .. }))
-            && options().iter().any(|ty| matches!(ty, Type::Literal(_)))
-            && !options().contains(&Type::Text)
+        matches!(steps[slot.step], Step::Bind { value: Expr::Map(_) | Expr::Seq(..), .. })
+            && !slot.is_within(steps, &|expr| matches!(expr, Expr::Code { .. } | Expr::Call(..) | Expr::New(..)))
     });
     for slot in widened {
-        let pieces = vec![Piece::Expr(slot.get(steps).clone()), Piece::Types(Expr::verbatim(" as const"))];
-        *slot.get_mut(steps) = Expr::Code { pieces, atomic: false };
+        *slot.get_mut(steps) = keep_literal_type(scene, types, slot.get(steps), &types.want(steps, &slot));
     }
+}
+
+/// In a named object, TypeScript takes `'year'` for any string, which a parameter of a literal type then refuses.
+pub fn keep_literal_type(scene: &Scene, types: &Types, value: &Expr, want: &Want) -> Expr {
+    let options = types.options(&want.ty);
+    let is_narrow = options.iter().any(|ty| matches!(ty, Type::Literal(_))) && !options.contains(&Type::Text);
+    if !(scene.is_typescript() && is_narrow && value.as_text().is_some()) {
+        return value.clone();
+    }
+    Expr::Code { pieces: vec![Piece::Expr(value.clone()), Piece::Types(Expr::verbatim(" as const"))], atomic: false }
 }
 
 fn unbind_unused(steps: &mut Vec<Step>) {
@@ -171,8 +161,17 @@ fn is_idle_spy(value: &Expr) -> bool {
     matches!(value, Expr::Call(callee, _) if is_spy(value) && matches!(callee.last_name(), Some("fn" | "Mock")))
 }
 
-/// Writes the action inside the only assertion on its result, and tells whether it did.
-fn inline_result(scene: &Scene, steps: &mut Vec<Step>, at: usize) -> bool {
+/// The test with its action inside its only assertion, as it would be written if its values were short.
+pub fn compact(scene: &Scene, test: &Test) -> Test {
+    let mut steps = test.act.iter().chain(&test.assert).cloned().collect_vec();
+    match test.act.is_some() && inline_result(scene, &mut steps, 0, usize::MAX) {
+        true => Test { act: None, assert: steps, ..test.clone() },
+        false => test.clone(),
+    }
+}
+
+/// Writes the action inside the only assertion on its result if they fit in `room`, and tells whether it did.
+fn inline_result(scene: &Scene, steps: &mut Vec<Step>, at: usize, room: usize) -> bool {
     let (Step::Bind { name, value, .. }, Some(Step::Expect { actual, check })) = (steps[at].clone(), steps.get(at + 1))
     else {
         return false;
@@ -187,8 +186,7 @@ fn inline_result(scene: &Scene, steps: &mut Vec<Step>, at: usize) -> bool {
         Expr::Member(object, _) => matches!((&**object, &value), (Expr::Var(_), Expr::Call(..))),
         _ => false,
     };
-    let inlines =
-        is_simple && actual.uses(&name) && length <= INLINE + 10 && use_counts(steps).get(name.as_str()) == Some(&1);
+    let inlines = is_simple && actual.uses(&name) && length <= room && use_counts(steps).get(name.as_str()) == Some(&1);
     if inlines {
         steps.remove(at);
         substitute(steps[at].exprs_mut().swap_remove(0), &name, &value);

@@ -6,6 +6,7 @@ use precedent_corpus::case::{Expr, Item, Step};
 use precedent_corpus::mine::Assertions;
 use precedent_corpus::workspace::Framework;
 
+use super::defaults::lift_defaults;
 use super::hooks::Hooks;
 use super::shared::{lift_helpers, lift_set_up};
 use super::table::{Table, tables};
@@ -31,14 +32,22 @@ enum Entry<'t> {
     Test(&'t Table),
 }
 
+pub fn group_word<'a>(scene: &'a Scene) -> &'a str {
+    scene.style.group_word.as_deref().filter(|word| *word == "suite").unwrap_or("describe")
+}
+
 pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File {
     let style = &scene.style;
-    let group_word = style.group_word.as_deref().filter(|word| *word == "suite").unwrap_or("describe");
+    let group_word = group_word(scene);
     let test_word = style.test_word.as_deref().unwrap_or("it");
     let mut layout =
         Layout { scene, printer: printer(scene, 0), group_word, test_word, paths: vec![Vec::new(); tests.len()] };
     let mut tables = tables(scene, types, tests);
-    let helpers = lift_helpers(scene, &mut tables.iter_mut().map(|table| &mut table.test).collect_vec());
+    let mut joined = tables.iter_mut().map(|table| &mut table.test).collect_vec();
+    let mut helpers = lift_helpers(scene, &mut joined);
+    if !layout.printer.is_es5 {
+        helpers.extend(lift_defaults(scene, types, &mut joined));
+    }
     let mut groups = tables.chunk_by_mut(|left, right| outer_name(left) == outer_name(right)).collect_vec();
     let is_flat = style.group_word.as_deref() == Some("");
     let is_typed = |_: &str, value: &Expr| !is_flat && (!scene.is_typescript() || type_of(types, value).is_some());

@@ -6,6 +6,9 @@ use precedent_corpus::case::{Arg, Expr, Piece, Step};
 use crate::generate::draft::code;
 use crate::generate::scene::{Scene, is_identifier};
 
+/// In characters, on one line.
+const MAX_PROPS: usize = 56;
+
 pub fn restore(scene: &Scene, printer: &Printer, step: &mut Step) {
     if !matches!(scene.test_file.extension(), Some("tsx" | "jsx")) {
         return;
@@ -44,6 +47,10 @@ fn element(printer: &Printer, args: &[Arg]) -> Option<Expr> {
         None | Some(Expr::Null) => {}
         Some(Expr::Map(entries)) => {
             for (key, value) in entries {
+                if let Expr::Spread(_) = key {
+                    attributes.push(vec![text("{"), Piece::Expr(key.clone()), text("}")]);
+                    continue;
+                }
                 let Expr::Text(name) = key else { return None };
                 is_identifier(&name.replace('-', "_")).then_some(())?;
                 attributes.push(match value {
@@ -57,7 +64,7 @@ fn element(printer: &Printer, args: &[Arg]) -> Option<Expr> {
         }
         Some(props) => attributes.push(vec![text("{..."), Piece::Expr(props.clone()), text("}")]),
     }
-    let is_long = attributes.len() > 3;
+    let is_long = attributes.len() > 3 || (attributes.len() > 1 && printer.expr(&args[1].value).len() > MAX_PROPS);
     let gap = if is_long { format!("\n{}", printer.indent) } else { " ".into() };
     let mut pieces = vec![text("<"), tag.clone()];
     pieces.extend(attributes.into_iter().flat_map(|attribute| std::iter::once(text(&gap)).chain(attribute)));

@@ -3,6 +3,7 @@
 mod annotate;
 mod assertion;
 mod body;
+mod defaults;
 mod hooks;
 mod imports;
 mod javascript;
@@ -16,10 +17,12 @@ mod unittest;
 
 use itertools::Itertools;
 use precedent_corpus::case::print::Printer;
-use precedent_corpus::case::{Expr, Step};
+use precedent_corpus::case::{Expr, Provider, Step};
 use precedent_corpus::mine::GENERATED_MARK;
 
 pub use self::imports::is_standard;
+pub use self::javascript::group_word;
+pub use self::title::{Summary, summaries};
 use super::draft::awaits;
 use super::link::Needs;
 use super::observe::Trial;
@@ -65,12 +68,17 @@ impl Test {
     /// Its steps, with blank lines between arrange, act and assert where there is enough to set apart.
     fn body(&self, scene: &Scene, depth: usize) -> String {
         let printer = printer(scene, depth);
-        let print = |steps: &[Step]| steps.iter().map(|step| print_step(scene, &printer, step)).join("\n");
-        let sections = match self.arrange.len() {
-            0 | 1 => vec![print(&self.arrange.iter().chain(&self.act).cloned().collect_vec()), print(&self.assert)],
-            _ => vec![print(&self.arrange), print(self.act.as_slice()), print(&self.assert)],
+        // A fixture that is wanted only for its effects is named among the parameters.
+        let is_said =
+            |step: &&Step| !matches!(step, Step::Do(Expr::Symbol(symbol)) if symbol.provider == Provider::Fixture);
+        let print =
+            |steps: &[Step]| steps.iter().filter(is_said).map(|step| print_step(scene, &printer, step)).join("\n");
+        let opening = match self.arrange.len() {
+            0 | 1 => vec![print(&self.arrange.iter().chain(&self.act).cloned().collect_vec())],
+            _ => vec![print(&self.arrange), print(self.act.as_slice())],
         };
-        sections.into_iter().filter(|section| !section.is_empty()).join("\n\n")
+        let checks = self.assert.chunk_by(|before, step| step.is_assertion() || !before.is_assertion()).map(print);
+        opening.into_iter().chain(checks).filter(|section| !section.is_empty()).join("\n\n")
     }
 }
 

@@ -48,16 +48,13 @@ pub fn name_spies(steps: &mut Vec<Step>) {
 }
 
 /// Names the results of the set-up for what they hold.
-pub fn name_results(scene: &Scene, types: &Types, steps: &mut [Step]) {
+pub fn name_results(scene: &Scene, types: &Types, steps: &mut [Step], action: Option<&str>) {
     for at in 0..steps.len() {
         let Step::Bind { name, value, .. } = &steps[at] else { continue };
-        let Expr::Call(callee, _) = value.unawaited() else { continue };
-        let is_set_up = steps[at + 1..].iter().any(|step| {
-            step.uses(name)
-                && (!step.is_assertion()
-                    || step.exprs()[0].any(&|expr| matches!(expr, Expr::Call(callee, _) if callee.uses(name))))
-        });
-        if !name.starts_with("result") || !is_set_up {
+        let callee = if let Expr::Call(callee, _) = value.unawaited() { &**callee } else { value };
+        let has_calls =
+            |step: &Step| step.exprs()[0].any(&|expr| matches!(expr, Expr::Call(callee, _) if callee.uses(name)));
+        if !name.starts_with("result") || (action == Some(name) && !steps[at + 1..].iter().any(has_calls)) {
             continue;
         }
         let is_called = steps
@@ -67,11 +64,16 @@ pub fn name_results(scene: &Scene, types: &Types, steps: &mut [Step]) {
         let uses = slots::find(steps, &|expr, is_input| is_input && expr.as_var() == Some(name));
         let by_function = match callee.last_name() {
             Some("subscribe") => Some("unsubscribe".into()),
+            Some(factory) if factory.starts_with("from") => callee.root().last_name().map(String::from),
             function => function.filter(|_| callee.as_var().is_none()).map(product),
         };
         let by_type = if let Type::Instance(class) = types.of_expr(value, steps) { Some(class.name) } else { None };
         let by_use = uses.first().map(|slot| types.want(steps, slot).name);
-        let generic: &[&str] = if is_called { &["wrap", "wrapped", "inner"] } else { &["instance", "other"] };
+        let generic: &[&str] = match (is_called, action == Some(name)) {
+            (true, _) => &["wrap", "wrapped", "inner"],
+            (false, true) => &[],
+            (false, false) => &["instance", "other"],
+        };
         let wanted =
             [by_type, by_use, by_function].into_iter().flatten().chain(generic.iter().copied().map(String::from));
         let is_free = |wanted: &String| {
@@ -84,7 +86,7 @@ pub fn name_results(scene: &Scene, types: &Types, steps: &mut [Step]) {
 }
 
 /// Whether the name stands anywhere in the steps, be it in the text of a function.
-fn is_spelled(steps: &[Step], name: &str) -> bool {
+pub fn is_spelled(steps: &[Step], name: &str) -> bool {
     let spells = |expr: &Expr| match expr {
         Expr::Symbol(symbol) => symbol.name == name,
         Expr::Lambda { params, .. } => params.iter().any(|param| param == name),

@@ -67,10 +67,9 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
             {
                 *title = rest;
             }
-            let name = free(
-                class.as_deref().unwrap_or_default(),
-                format!("test_{}", words.iter().filter(|word| !word.is_empty()).join("_")),
-            );
+            words.retain(|word| !word.is_empty());
+            words.extend(words.is_empty().then(|| "basic".into()));
+            let name = free(class.as_deref().unwrap_or_default(), format!("test_{}", words.join("_")));
             functions.push(function(scene, table, &name, in_classes));
             table.members.iter().for_each(|&at| paths[at] = class.iter().chain([&name]).cloned().collect());
         }

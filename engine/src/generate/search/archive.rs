@@ -7,7 +7,7 @@ use crate::generate::draft::{Draft, Origin};
 use crate::generate::goals::Goals;
 use crate::generate::propose::{Held, uses_fake_timers};
 use crate::instrument::SiteId;
-use crate::runner::Touch;
+use crate::runner::{Touch, Value};
 
 /// Drafts that take the same path still differ in the faults that they show.
 const DRAFTS_PER_PATH: usize = 3;
@@ -26,6 +26,7 @@ pub struct Entry {
     pub raises: bool,
     /// Stands for the kind of its result.
     pub outcome: u64,
+    pub shown: Option<Shown>,
     /// Stands for its error, if it failed.
     pub error: u64,
     /// It calls the module itself, as opposed to coming in through other code.
@@ -34,6 +35,26 @@ pub struct Entry {
     pub is_plain: bool,
     /// Roughly, how long it takes to read.
     pub cost: u32,
+}
+
+/// What each subject should be seen to give at least once, if it can.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Shown {
+    Verdict(bool),
+    /// Anything but nothing, zero or an empty value.
+    Substance,
+}
+
+impl Shown {
+    pub fn by(result: &Value) -> Option<Self> {
+        match result {
+            Value::Bool(verdict) => Some(Self::Verdict(*verdict)),
+            Value::Null | Value::Undefined | Value::Unavailable | Value::Int(0) => None,
+            Value::Seq { len: 0, .. } | Value::Map { len: 0, .. } | Value::Function { .. } | Value::Spy { .. } => None,
+            Value::Text(text) if text.is_empty() => None,
+            _ => Some(Self::Substance),
+        }
+    }
 }
 
 impl Entry {

@@ -5,11 +5,12 @@ use std::mem::{Discriminant, discriminant};
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 
-use super::archive::{Entry, fingerprint};
+use super::archive::{Entry, Shown, fingerprint};
 use super::{Follow, Search};
 use crate::Result;
 use crate::generate::carve;
 use crate::generate::draft::{Draft, Origin, Typing, has_call};
+use crate::generate::flaws::idle_calls;
 use crate::generate::lab::{program, steps_left, unshadow};
 use crate::generate::propose::{Control, adapt, controlled, plausible, slots, spies_in};
 use crate::instrument::SiteKind;
@@ -116,7 +117,7 @@ impl Search<'_> {
             Outcome::Invalid(reason) | Outcome::Stopped(reason) => return Verdict::Useless(reason.clone()),
             Outcome::OutOfFuel => return Verdict::Useless("it does not end".into()),
         };
-        let is_direct = self.proposer.is_direct(&draft);
+        let is_direct = self.proposer.is_direct(&draft) && !self.proposer.strays(&draft, &seen);
         draft.subject = draft.subject.filter(|_| is_direct);
         let raises_itself = seen.sites.iter().any(|&site| self.scene.site(site).kind == SiteKind::Raise);
         // Another module's error is that module's business, and a helper's failed assertion nobody's.
@@ -137,9 +138,13 @@ impl Search<'_> {
         if left > 0 && !crashed {
             return Verdict::Retry(Box::new(self.proposer.opening(&draft, draft.steps.len() - left)));
         }
+        let is_garbled = seen.is_garbled();
         let held = watched.into_iter().zip(seen.after).collect_vec();
         let result = held.iter().find(|(expr, _)| matches!(expr, Expr::Var(name) if draft.result() == Some(name)));
         let outcome = fingerprint(result.map(|(_, value)| gist(value)));
+        let is_hollow = self.proposer.is_hollow(&draft);
+        let shown = result.filter(|_| error.is_none() && !is_garbled).and_then(|(_, value)| Shown::by(value));
+        let shown = shown.filter(|shown| !is_hollow || *shown != Shown::Substance);
         if let Some(adapted) = result.and_then(|(_, value)| adapt(self.scene, &draft, value)) {
             return Verdict::Retry(Box::new(adapted));
         }
@@ -175,10 +180,13 @@ impl Search<'_> {
             (12, slots::find(&draft.steps, &|expr, is_input| is_input && is_blank(expr)).len()),
             (30, draft.strain as usize),
             (30, texts.iter().filter(|text| !self.proposer.is_familiar(text)).count()),
+            (1, texts.iter().filter(|text| !self.proposer.is_familiar(text)).map(|text| text.len()).sum()),
             (40, usize::from(draft.subject.is_none())),
             (60, usize::from(draft.origin == Origin::Harvest { verbatim: true })),
             (15, usize::from(!matches!(draft.origin, Origin::Pattern { .. }))),
             (30, usize::from(seen.touched.contains(&Touch::Lingering))),
+            (25, usize::from(is_hollow)),
+            (120, usize::from(is_garbled) + idle_calls(&draft)),
             (40, held.iter().filter(is_loose).count()),
             (200, held.iter().filter(is_missing).count()),
         ];
@@ -206,6 +214,7 @@ impl Search<'_> {
             crashed,
             raises,
             outcome,
+            shown,
             error,
             is_direct,
             is_plain: self.proposer.is_calm,

@@ -8,7 +8,7 @@ mod trace;
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-pub use archive::{Archive, Entry, fingerprint};
+pub use archive::{Archive, Entry, Shown, fingerprint};
 pub use evaluate::Record;
 use itertools::Itertools;
 use precedent_corpus::mine::{Pattern, Suite};
@@ -38,7 +38,7 @@ const PATIENCE: std::ops::RangeInclusive<usize> = 3..=8;
 const REPLAY_PATIENCE: usize = 5;
 
 pub struct Search<'a> {
-    scene: &'a Scene<'a>,
+    pub scene: &'a Scene<'a>,
     pub proposer: Proposer<'a>,
     pub lab: Lab,
     pub archive: Archive,

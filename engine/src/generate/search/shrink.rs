@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Entry, Search};
+use super::{Entry, Search, Shown};
 use crate::Result;
 use crate::generate::draft::Draft;
 use crate::generate::propose::{Edit, edited};
@@ -18,6 +18,7 @@ pub struct Revision {
     pub in_action: Vec<SiteId>,
     pub in_any_step: Vec<SiteId>,
     pub raises: bool,
+    pub shown: Option<Shown>,
     pub edits: Vec<Edit>,
     /// The draft with all of `edits`, once they have been combined.
     pub revised: Option<Entry>,
@@ -27,6 +28,7 @@ impl Revision {
     fn is_met_by(&self, entry: &Entry) -> bool {
         !entry.crashed
             && entry.raises == self.raises
+            && self.shown.is_none_or(|shown| entry.shown == Some(shown))
             && entry.draft.subject == self.draft.subject
             && self.in_action.iter().all(|&site| entry.reaches(site))
             && self.in_any_step.iter().all(|&site| entry.passes(site))
@@ -36,13 +38,14 @@ impl Revision {
 impl Search<'_> {
     pub(super) fn shrink(&mut self) -> Result<()> {
         let revision = |(index, duty): (usize, Vec<SiteId>)| {
-            let Entry { draft, raises, .. } = &self.archive.entries[index];
+            let Entry { draft, raises, shown, .. } = &self.archive.entries[index];
             let edits = [self.proposer.step_cuts(draft), self.proposer.part_cuts(draft)].concat();
             Revision {
                 draft: draft.clone(),
                 in_action: duty,
                 in_any_step: Vec::new(),
                 raises: *raises,
+                shown: *shown,
                 edits,
                 revised: None,
             }

@@ -100,7 +100,6 @@ fn logical<'a>(rewrite: &mut Rewrite<'a>, node: Node<'a>) -> Option<Vec<Node<'a>
     }
     let is_condition = rewrite.is_condition(node) && operator != "??";
     rewrite.wrap(node, "(", ")");
-    let mut reached_when = None;
     for (index, &operand) in chain.operands.iter().enumerate() {
         let claim =
             if operator == "??" { claim::present(rewrite.syntax, operand) } else { claim::of(rewrite.syntax, operand) };
@@ -111,10 +110,9 @@ fn logical<'a>(rewrite: &mut Rewrite<'a>, node: Node<'a>) -> Option<Vec<Node<'a>
         }
         // Istanbul counts the leaves of a tree of logical operators.
         if !is_logical(unwrapped(operand)) {
-            let site = rewrite.branch(operand, true, reached_when);
+            let site = rewrite.branch(operand, true, None);
             rewrite.wrap(operand, format!("({},", rewrite.at(site)), ")");
         }
-        reached_when = if operator == "&&" { claim.holds.clone() } else { claim.fails.clone() };
         if is_condition {
             rewrite.test(operand, operand, false, claim, &[operator == "&&"]);
         }

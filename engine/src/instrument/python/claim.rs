@@ -4,6 +4,7 @@ use precedent_corpus::syntax::{Syntax, children};
 use tree_sitter::Node;
 
 use crate::instrument::phrase::{Claim, MAX_CONDITION, Term, with_article, words};
+use crate::instrument::rebound::is_rebound;
 use crate::instrument::rewrite::{field, sides, token, unwrapped};
 
 pub fn of(syntax: &Syntax, condition: Node) -> Claim {
@@ -45,7 +46,7 @@ pub fn path<'a>(syntax: &'a Syntax, node: Node) -> Option<Vec<&'a str>> {
 }
 
 fn name(syntax: &Syntax, node: Node) -> Option<Term> {
-    Term::name(&path(syntax, unwrapped(node))?)
+    Term::name(&path(syntax, unwrapped(node)).filter(|parts| !is_rebound(syntax, node, parts[0]))?)
 }
 
 fn term(syntax: &Syntax, node: Node) -> Option<Term> {

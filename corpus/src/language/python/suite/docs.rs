@@ -1,4 +1,4 @@
-//! Writes the doctests in docstrings as tests.
+//! Writes the doctests in docstrings and in the manual as tests.
 
 use camino::Utf8Path;
 
@@ -17,14 +17,30 @@ pub(crate) fn doc_tests(syntax: &Syntax) -> Vec<DocTest> {
                 first.and_then(|first| text(syntax, first)).filter(|docstring| docstring.contains(">>>"))
             {
                 let title = node.child_by_field_name("name").map_or("example", |name| syntax.text_of(name));
-                let body: String =
-                    prompts(&docstring).iter().flat_map(|(code, output)| statement(code, output)).collect();
-                tests.push(DocTest { title: title.into(), line: line_of(node), text: format!("def test():\n{body}") });
+                tests.push(doc_test(title, line_of(node), &docstring));
             }
         }
         syntax.text_of(node).contains(">>>")
     });
     tests
+}
+
+/// The examples of a page of the manual. Text at the margin ends one.
+pub(crate) fn page_tests(page: &str) -> Vec<DocTest> {
+    let lines: Vec<_> = (1..).zip(page.lines()).collect();
+    let is_prose = |line: &str| line.starts_with(|first: char| !first.is_whitespace()) && !line.starts_with(">>>");
+    let is_indented = page.contains(" >>> ");
+    let blocks = lines.split(|(_, line)| if is_indented { is_prose(line) } else { line.starts_with("```") });
+    let example = |block: &[(u32, &str)]| {
+        let text: String = block.iter().flat_map(|(_, line)| [*line, "\n"]).collect();
+        text.contains(">>> ").then(|| doc_test("example", block[0].0, &text))
+    };
+    blocks.filter_map(example).collect()
+}
+
+fn doc_test(title: &str, line: u32, text: &str) -> DocTest {
+    let body: String = prompts(text).iter().flat_map(|(code, output)| statement(code, output)).collect();
+    DocTest { title: title.into(), line, text: format!("def test():\n{body}") }
 }
 
 /// Each example's lines of code, and the lines that it prints.

@@ -7,7 +7,7 @@ mod group;
 mod statement;
 mod text;
 
-pub(crate) use docs::doc_tests;
+pub(crate) use docs::{doc_tests, page_tests};
 use tree_sitter::Node;
 
 use crate::mine::outline::{Group, Outline, Scopes};

@@ -13,7 +13,7 @@ use precedent_corpus::syntax::Syntax;
 use self::merge::{Manner, merge};
 use super::OwnFile;
 use super::amend::{Ground, describe};
-use crate::generate::gate::gate;
+use crate::generate::gate::{gate, is_at};
 use crate::generate::polish::Polisher;
 use crate::generate::propose::Types;
 use crate::generate::render::{self, Test};
@@ -38,7 +38,7 @@ pub fn append(
     };
     let printer = render::printer(scene, 0);
     let manner = Manner {
-        group_word: scene.style.group_word.as_deref().filter(|word| *word == "suite").unwrap_or("describe"),
+        group_word: render::group_word(scene),
         title: &printer.expr(&Expr::text(module_name(&scene.module.path))),
         indent: &printer.indent,
         end: if printer.semicolons { ";" } else { "" },
@@ -53,10 +53,11 @@ pub fn append(
         let Some(first) = failed.first() else { return Ok(Some(text)) };
         reason = describe(first);
         // The file's own mocks and hooks apply to the new tests too.
-        let titles: Vec<_> = failed.iter().filter_map(|test| test.path.last()).collect();
-        let is_among = |own: &String| titles.iter().any(|title| *title == own || title.starts_with(&format!("{own}[")));
+        let has_failed = |path: &[String]| {
+            failed.iter().any(|test| is_at(&test.path[test.path.len().saturating_sub(1)..], &path[path.len() - 1..]))
+        };
         let (count, mut paths) = (tests.len(), render::file(scene, types, tests).paths.into_iter());
-        tests.retain(|_| paths.next().is_some_and(|path| !path.last().is_some_and(is_among)));
+        tests.retain(|_| paths.next().is_some_and(|path| !has_failed(&path)));
         if tests.is_empty() || tests.len() == count {
             break;
         }

@@ -1,30 +1,41 @@
 //! Says what a test shows the code to do.
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use precedent_corpus::case::{Check, Expr, Step};
+use precedent_corpus::source::Type;
 
+use super::change::{change, rare_word};
 use super::circumstance::arguments;
-use super::words::{deed, gist, is_speakable, noun, produce, spoken, with_article};
-use crate::generate::observe::{Fact, Failure, Role, Trial, members};
+use super::summary::Summary;
+use super::words::{deed, finding, gist, is_speakable, noun, object_noun, produce, spoken};
+use crate::generate::observe::{CALLS, Fact, Failure, Role, Trial, members};
 use crate::generate::propose::Types;
 use crate::generate::propose::plausible::has;
 use crate::generate::render::Test;
 use crate::generate::scene::Scene;
+use crate::instrument::with_article;
 
-/// The members by which an assertion gets at a spy's calls, or at each item.
-const CALLS: &str = "calls args kwargs call_args call_args_list";
-const SHOWN: [(&str, &str); 4] =
-    [("disabled", "its buttons"), ("className", "its classes"), ("aria-label", "its labels"), ("style", "its style")];
+const SHOWN: [(&str, &str); 3] = [("className", "its classes"), ("aria-label", "its labels"), ("style", "its style")];
+/// The outcome of a test of which nothing better can be said.
+pub const VAGUE: &str = "work";
 
 pub struct Outcomes {
     /// At least one, the best first.
     pub phrases: Vec<String>,
     /// What is also true of tests that differ from this one only in their values.
     pub topic: String,
-    /// The best quotes a message, which says why by itself.
-    pub speaks_for_itself: bool,
+    /// A whole title: it quotes a message or the documentation, or says what a predicate finds.
+    pub sentence: Option<String>,
     /// The best means nothing without a circumstance: "returns false".
     pub needs_reason: bool,
+    /// The best says no more than the function's name does.
+    pub is_echo: bool,
+}
+
+enum Statement {
+    Telling(String),
+    /// It says less than a name that says what the function does.
+    Minor(String),
 }
 
 struct Reading<'a> {
@@ -34,6 +45,20 @@ struct Reading<'a> {
     class: Option<&'a str>,
     /// The action's arguments, by the names of their parameters.
     arguments: Vec<(String, &'a Expr)>,
+    /// What the function's other tests expect.
+    others: &'a [&'a Expr],
+}
+
+/// The facts that a test asserts, those first that it is there for.
+pub fn asserted<'t>(trial: &'t Trial, test: &Test) -> Vec<&'t Fact> {
+    let duty = test.choice.duty.iter().filter_map(|site| trial.kills.get(site)).fold(0, |all, failing| all | failing);
+    let rank = |&at: &usize| {
+        let fact = &trial.facts[at];
+        let is_verdict = matches!((&fact.actual, expected(fact)), (Expr::Var(_), Some(Expr::Bool(_))));
+        (fact.role == Role::Nothing, !is_verdict, duty >> at & 1 == 0, fact.role, fact.cost)
+    };
+    let chosen = members(test.choice.facts).sorted_by_key(rank).map(|at| &trial.facts[at]).collect_vec();
+    chosen.iter().filter(|fact| !fact.is_implied_by(&chosen)).copied().collect()
 }
 
 impl Outcomes {
@@ -41,42 +66,54 @@ impl Outcomes {
         &self.phrases[0]
     }
 
-    pub fn of(scene: &Scene, types: &Types, trial: &Trial, test: &Test) -> Self {
-        let steps = &trial.draft.steps;
-        let reading = Reading {
-            scene,
-            trial,
-            function: &test.choice.group.name,
-            class: test.choice.group.class.as_deref(),
-            arguments: arguments(types, steps, steps.len() - 1),
-        };
+    pub fn of(scene: &Scene, types: &Types, trial: &Trial, test: &Test, others: &[&Expr]) -> Self {
+        let (steps, group) = (&trial.draft.steps, &test.choice.group);
+        let arguments = arguments(types, steps, steps.len() - 1);
+        let reading = Reading { scene, trial, function: &group.name, class: group.class.as_deref(), arguments, others };
         if let Some(error) = &trial.error {
             return reading
                 .failure(error, matches!(test.assert.first(), Some(Step::Expect { actual: Expr::Await(_), .. })));
         }
-        let facts = members(test.choice.facts)
-            .map(|at| &trial.facts[at])
-            .sorted_by_key(|fact| (fact.role == Role::Nothing, fact.role, fact.cost))
-            .collect_vec();
+        let facts = asserted(trial, test);
         if let Some(message) = facts.iter().find_map(|fact| reading.returned_error(fact)) {
             return Self::quoting("report", gist(message), "report an error".into(), "report each error".into());
         }
         if let Some(status) = crate::generate::carve::status(trial, &facts) {
-            let phrases = vec![format!("respond with {status}")];
-            return Self { phrases, topic: "respond".into(), speaks_for_itself: false, needs_reason: true };
+            return Self::quoting("", None, format!("respond with {status}"), "respond".into());
         }
-        let Some(main) = facts.first() else { return Self::quoting("", None, "run".into(), "run".into()) };
-        let mut phrases = facts.iter().flat_map(|fact| reading.stated(fact)).unique().collect_vec();
-        let topic = reading.topic(main);
-        phrases.extend(phrases.is_empty().then(|| topic.clone()));
-        let is_bare = matches!(main.check.exprs()[..], [Expr::Bool(_) | Expr::Null | Expr::Undefined] | [Expr::Int(_)]);
-        Self { phrases, topic, speaks_for_itself: false, needs_reason: is_bare && matches!(main.actual, Expr::Var(_)) }
+        let (telling, minor): (Vec<_>, Vec<_>) =
+            facts.iter().filter_map(|fact| reading.stated(fact)).partition_map(|it| match it {
+                Statement::Telling(phrase) => Either::Left(phrase),
+                Statement::Minor(phrase) => Either::Right(phrase),
+            });
+        let by_name = reading.by_name();
+        let is_echo = telling.is_empty() && (by_name.is_some() || minor.is_empty());
+        let mut phrases = telling.into_iter().chain(by_name.clone()).chain(minor).unique().collect_vec();
+        phrases.extend(phrases.is_empty().then(|| VAGUE.into()));
+        let whole = facts.first().filter(|fact| matches!(fact.actual, Expr::Var(_))).and_then(|fact| expected(fact));
+        let summary = scene.summaries.get(&group.line).filter(|_| reading.is_called());
+        let is_typical = (trial.shown.is_some() && !phrases[0].ends_with("unchanged"))
+            || facts.iter().any(|it| it.role == Role::Change);
+        let repeats_name = |deed: &str| noun(&group.name).split(' ').next().is_some_and(|first| deed.contains(first));
+        let sentence = match (whole, summary) {
+            (Some(Expr::Bool(true)), Some(Summary::Verdict(holds))) => Some(format!("{} if {holds}", phrases[0])),
+            (Some(Expr::Bool(verdict)), _) => {
+                finding(&group.name, *verdict).map(|found| format!("{} {found}", phrases[0]))
+            }
+            (_, Some(Summary::Deed(deed))) if is_typical && !(scene.is_python() && repeats_name(deed)) => {
+                Some(deed.clone())
+            }
+            _ => None,
+        };
+        let needs_reason = matches!(whole, Some(Expr::Bool(_) | Expr::Null | Expr::Undefined | Expr::Int(_)));
+        let is_flag = matches!(whole, Some(Expr::Bool(_) | Expr::Null | Expr::Undefined));
+        let topic = if is_flag { phrases[0].clone() } else { by_name.unwrap_or_else(|| VAGUE.into()) };
+        Self { phrases, topic, sentence, needs_reason: needs_reason && !is_echo, is_echo }
     }
 
     fn quoting(verb: &str, message: Option<String>, plain: String, topic: String) -> Self {
-        let speaks_for_itself = message.is_some();
-        let phrases = vec![message.map_or(plain, |message| format!("{verb} {message}"))];
-        Self { phrases, topic, speaks_for_itself, needs_reason: true }
+        let sentence = message.map(|message| format!("{verb} {message}"));
+        Self { phrases: vec![sentence.clone().unwrap_or(plain)], topic, sentence, needs_reason: true, is_echo: false }
     }
 }
 
@@ -129,37 +166,46 @@ impl Reading<'_> {
         self.function.starts_with(['_', '[']) || action.any(&|expr| expr.last_name() == Some(self.function))
     }
 
-    fn deed(&self) -> Option<String> {
-        let names = self
-            .arguments
-            .iter()
-            .map(|(name, _)| name.as_str())
-            .filter(|name| !has("index idx i pos options opts config callback", name));
-        let object = names.take(2).last().or(self.class);
-        deed(self.function, object).filter(|_| self.is_called())
-    }
-
-    /// What the function does, in its own words where they say it.
-    fn general(&self, main: &Fact) -> String {
-        match self.deed() {
-            _ if self.is_built() => "initialize its state".into(),
-            Some(deed) => deed,
-            None if !self.is_of_result(main) => "update its state".into(),
-            None if self.is_called() => format!("return {}", produce(self.function)),
-            None => "return the result".into(),
+    /// What the function does, as far as its name says.
+    fn by_name(&self) -> Option<String> {
+        let mut names = self.arguments.iter().map(|(name, _)| name.as_str());
+        let object = names.find(|name| !has("index idx i pos options opts config callback type", name));
+        match self.function {
+            _ if self.is_built() => None,
+            function if self.is_called() => {
+                deed(function, object, self.class).or_else(|| Some(format!("return {}", produce(function)?)))
+            }
+            _ => deed(self.callee()?, object, None),
         }
     }
 
-    fn topic(&self, main: &Fact) -> String {
-        let is_verdict = matches!(main.check.exprs()[..], [Expr::Bool(_)]) && matches!(main.actual, Expr::Var(_));
-        if is_verdict || main.role == Role::Nothing { "handle each input".into() } else { self.general(main) }
+    /// Whether the function is called for what it does, and not for what it gives.
+    fn is_void(&self) -> bool {
+        let returns = self.scene.functions().find(|(_, it)| it.name == self.function).map(|(_, it)| &it.returns);
+        returns.is_some_and(|ty| {
+            ty.is_nothing() || (*ty == Type::Unknown && deed(self.function, Some("it"), None).is_some())
+        })
     }
 
-    fn stated(&self, fact: &Fact) -> Vec<String> {
+    fn callee(&self) -> Option<&str> {
+        let steps = &self.trial.draft.steps;
+        let action = steps[steps.len() - 1].exprs()[0].unawaited();
+        let mut calls = std::iter::successors(Some(action), |expr| expr.children().first().copied());
+        calls.find_map(|expr| if let Expr::Call(callee, _) = expr { callee.last_name() } else { None })
+    }
+
+    fn stated(&self, fact: &Fact) -> Option<Statement> {
         if fact.actual.any(&|expr| matches!(expr, Expr::Var(name) if name.starts_with("container"))) {
             let text = self.scene.plain.expr(&fact.actual);
-            let shown = SHOWN.iter().find(|(read, _)| text.contains(read)).map_or("its text", |(_, what)| what);
-            return vec![format!("render {shown}")];
+            let flags = expected(fact).map(|flags| flags.any(&|flag| *flag == Expr::Bool(true)));
+            let shown = match SHOWN.iter().find(|(read, _)| text.contains(read)) {
+                Some((_, what)) => format!("render {what}"),
+                None if text.contains("disabled") => {
+                    format!("{} a button", if flags? { "disable" } else { "not disable" })
+                }
+                None => "render its text".into(),
+            };
+            return Some(Statement::Telling(shown));
         }
         let part = member_name(&fact.actual);
         let owner = fact.actual.variables().first().map(|name| name.trim_end_matches(char::is_numeric).to_owned());
@@ -171,68 +217,82 @@ impl Reading<'_> {
         let not = if fact.check == Check::CalledTimes(Expr::Int(0)) { "not " } else { "" };
         let channel =
             ["recwarn", "caplog"].into_iter().find(|name| fact.actual.any(&|expr| expr.last_name() == Some(name)));
-        match channel.unwrap_or(&name) {
-            "consoleError" => vec![format!("{not}log an error")],
-            "consoleWarn" => vec![format!("{not}log a warning")],
-            "recwarn" | "caplog" if fact.role == Role::Aside => vec!["not warn".into()],
-            "recwarn" => vec!["warn".into()],
-            "caplog" => vec!["log a message".into()],
-            _ if is_of_calls => vec![format!("{not}call {}", spy_name(&fact.actual).unwrap_or(&name))],
-            _ if self.is_of_result(fact) => self.of_result(fact, part),
-            _ if fact.role == Role::Aside => vec![format!("leave the {} unchanged", noun(&name))],
-            "" => vec!["write its files".into()],
-            _ => {
-                let value = self.value(fact).filter(|_| part.is_some());
-                let set = value
-                    .map_or_else(|| format!("update the {}", noun(&name)), |value| format!("set {name} to {value}"));
-                let is_argument = self.class.is_none() && self.arguments.len() > 1;
-                self.deed().filter(|_| !is_argument).into_iter().chain([set]).collect()
-            }
-        }
+        let before = fact.actual.as_var().and_then(|name| self.trial.draft.value_of(name));
+        let phrase = match channel.unwrap_or(&name) {
+            "consoleError" => format!("{not}log an error"),
+            "consoleWarn" => format!("{not}log a warning"),
+            "recwarn" | "caplog" if fact.role == Role::Aside => "not warn".into(),
+            "recwarn" => "warn".into(),
+            "caplog" => "log a message".into(),
+            _ if is_of_calls => match spy_name(&fact.actual).unwrap_or(&name) {
+                level @ ("debug" | "info" | "warn" | "error") => format!("{not}log at {level} level"),
+                spy => format!("{not}call {spy}"),
+            },
+            _ if self.is_of_result(fact) => return self.of_result(fact, part),
+            "" => "write its files".into(),
+            _ if fact.role == Role::Aside => format!("leave the {} unchanged", noun(&name)),
+            _ => match (before.zip(expected(fact)), self.value(fact).filter(|_| part.is_some())) {
+                (Some((before, after)), _) if before.is_literal() => change(self.scene, &name, before, after)?,
+                (_, Some(value)) => return Some(Statement::Minor(format!("set {name} to {value}"))),
+                _ if self.scene.is_python() || name == "result" => return None,
+                _ => return Some(Statement::Minor(format!("update the {}", noun(&name)))),
+            },
+        };
+        Some(Statement::Telling(phrase))
     }
 
     /// The expected value, if it means more than the sum of the inputs: a flag, nothing, or one of the code's own words.
     fn value(&self, fact: &Fact) -> Option<String> {
-        let (Check::Same(value) | Check::Equal(value) | Check::StrictEqual(value)) = &fact.check else { return None };
+        let value = expected(fact)?;
         let is_own = || self.scene.functions().any(|(_, function)| function.constants.contains(value));
         let is_computed = matches!(value, Expr::Int(..-1 | 1..) | Expr::Float(_) | Expr::BigInt(_))
             || value.as_text().is_some_and(|text| !text.is_empty());
         spoken(self.scene, value).filter(|_| !is_computed || is_own())
     }
 
-    fn of_result(&self, fact: &Fact, part: Option<String>) -> Vec<String> {
-        let (expected, is_whole) = (fact.check.exprs().first().copied(), matches!(fact.actual, Expr::Var(_)));
-        let is_equal = matches!(fact.check, Check::Same(_) | Check::Equal(_) | Check::StrictEqual(_));
-        let general = self.general(fact);
-        let echoed = self.arguments.iter().find(|(_, value)| {
-            is_equal && Some(*value) == expected && value.as_text().is_some_and(|text| text.len() > 1)
-        });
-        let particular = match (&fact.check, part, self.value(fact)) {
-            (_, Some(part), Some(value)) => format!("set {part} to {value}"),
-            (_, Some(part), None) => format!("set {part}"),
-            _ if fact.role == Role::Nothing && !is_whole => return vec!["return a function".into()],
-            _ if self.is_built() || !is_whole => return vec![general],
+    fn of_result(&self, fact: &Fact, part: Option<String>) -> Option<Statement> {
+        let is_whole = matches!(fact.actual, Expr::Var(_));
+        let expected = expected(fact);
+        let is_telling = |value: &Expr| !matches!(value, Expr::Null | Expr::Undefined | Expr::Bool(_) | Expr::Int(0));
+        let echoed = self.arguments.iter().find(|(_, value)| Some(*value) == expected && is_telling(value));
+        let is_only_input =
+            self.arguments.iter().filter(|(_, it)| Some(it.kind()) == expected.map(Expr::kind)).count() == 1;
+        let rare = expected
+            .and_then(|list| rare_word(list, self.others))
+            .filter(|word| word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)));
+        let phrase = match (&fact.check, part, self.value(fact), echoed) {
+            (_, Some(part), Some(value), _) if !fact.actual.has_call() => format!("set {part} to {value}"),
+            (_, Some(part), None, _) if !self.scene.is_python() && self.is_called() && !fact.actual.has_call() => {
+                return Some(Statement::Minor(format!("set {part}")));
+            }
+            _ if fact.role == Role::Nothing && !is_whole => "return a function".into(),
+            _ if self.is_built() || !is_whole => return None,
             (Check::Same(Expr::Var(same)), ..) => {
-                return vec![format!("return the same {}", noun(same.trim_end_matches(char::is_numeric)))];
+                format!("return the same {}", object_noun(same.trim_end_matches(char::is_numeric)))
             }
-            (Check::InstanceOf(Expr::Symbol(class)), ..) => {
-                return vec![format!("return {}", with_article(&class.name))];
+            (Check::InstanceOf(Expr::Symbol(class)), ..) => format!("return {}", with_article(&class.name)),
+            _ if fact.role == Role::Nothing && self.is_void() => {
+                format!("not {}", if self.scene.is_python() { "raise" } else { "throw" })
             }
-            _ if fact.role == Role::Nothing => return vec!["return nothing".into()],
-            (_, None, Some(value)) => return vec![format!("return {value}")],
-            _ if echoed.is_some() => {
-                return echoed.map(|(name, _)| format!("return the {} unchanged", noun(name))).into_iter().collect();
+            _ if fact.role == Role::Nothing => {
+                format!("return {}", if self.scene.is_python() { "None" } else { "nothing" })
             }
-            _ => match expected.filter(|_| is_equal).and_then(|value| spoken(self.scene, value)) {
-                Some(value) if self.deed().is_none() && !self.scene.is_python() => {
-                    return vec![format!("return {value}"), general];
-                }
-                Some(value) => format!("return {value}"),
-                None => return vec![general],
-            },
+            (.., Some(_)) if self.class.is_some() && is_only_input => return None,
+            (.., Some((name, _))) if is_only_input => format!("return the {} unchanged", object_noun(name)),
+            (.., Some((name, _))) => format!("return {name}"),
+            (_, _, Some(value), _) => format!("return {value}"),
+            _ if rare.is_some() => format!("include \"{}\"", rare?),
+            _ if self.scene.is_python() => return None,
+            _ => return Some(Statement::Minor(format!("return {}", spoken(self.scene, expected?)?))),
         };
-        if self.is_built() || !self.is_called() { vec![particular, general] } else { vec![general, particular] }
+        Some(Statement::Telling(phrase))
     }
+}
+
+/// The value that a fact says that something equals.
+pub fn expected(fact: &Fact) -> Option<&Expr> {
+    let (Check::Same(value) | Check::Equal(value) | Check::StrictEqual(value)) = &fact.check else { return None };
+    Some(value)
 }
 
 /// The name of the spy whose calls an expression reads.

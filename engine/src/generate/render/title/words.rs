@@ -7,8 +7,10 @@ use precedent_corpus::mine::words;
 
 use crate::generate::propose::plausible::has;
 use crate::generate::scene::Scene;
+use crate::instrument::with_article;
 
 const MAX_VALUE: usize = 28;
+const MAX_CODE: usize = 44;
 /// First words of a function's name that can be the verb of a title.
 const VERBS: &str = "add align append apply assign attach cancel canonicalize capitalize clamp clean clear close combine \
     compare compile compress construct convert copy count decode dehydrate delete describe deserialize detect dispatch emit \
@@ -19,7 +21,13 @@ const VERBS: &str = "add align append apply assign attach cancel canonicalize ca
     transform translate trim truncate unquote unsubscribe update visit wrap write";
 /// First words that only say that the function gives something.
 const GIVING: &str = "get find compute calculate create make build ensure keep to as";
-const PARTICLES: &str = "and or to from in on by with as if up out all since for of at";
+/// Further verbs with which a function's documentation may begin.
+const DESCRIBING: &str = "return limit check test determine apply call collect combine convert clone iterate produce yield \
+    validate";
+/// Verbs whose object, if none is given, is the object on which they are called.
+const REFLEXIVE: &str = "clear close copy flush reset reverse sort start stop";
+const ADJECTIVES: &str = "empty valid open full ready active safe equal stale visible internal immutable";
+const PARTICLES: &str = "and or to from in on by with within as if up out all since for of at";
 /// Last words of a name that are no noun.
 const QUALITIES: &str = "deep shallow equal sync async safe safely once";
 /// Words on which a message that was cut short must not end.
@@ -44,6 +52,38 @@ pub fn voiced(scene: &Scene) -> impl Fn(&str) -> String {
     }
 }
 
+/// "copy" for "copies", if that is a verb that we know.
+pub fn base_form(verb: &str) -> Option<String> {
+    let forms = [("", ""), ("s", ""), ("es", ""), ("ies", "y")];
+    let mut bases = forms.iter().filter_map(|(end, base)| Some(format!("{}{base}", verb.strip_suffix(end)?)));
+    bases.find(|base| !has(PARTICLES, base) && [VERBS, GIVING, DESCRIBING].iter().any(|verbs| has(verbs, base)))
+}
+
+/// What a predicate of this name finds, where it gives `verdict`: "for a plain array", "when the order is not paid".
+pub fn finding(function: &str, verdict: bool) -> Option<String> {
+    let (words, not) = (words(function), if verdict { "" } else { "not " });
+    let is_quality =
+        |word: &str| word.ends_with("ed") || word.ends_with("able") || has(ADJECTIVES, word) || has(PARTICLES, word);
+    match &words.iter().map(String::as_str).collect_vec()[..] {
+        ["is", quality] if is_quality(quality) => Some(format!("when it is {not}{quality}")),
+        ["is", thing, rest @ ..] if !is_quality(thing) && rest.first().is_some_and(|next| is_quality(next)) => {
+            Some(format!("when the {thing} is {not}{}", rest.join(" ")))
+        }
+        ["is", kind @ ..]
+            if kind.last().is_some_and(|last| !is_quality(last)) && !kind.iter().any(|word| has(PARTICLES, word)) =>
+        {
+            verdict.then(|| format!("for {}", with_article(&kind.join(" "))))
+        }
+        ["has", things @ ..] if !things.is_empty() => {
+            Some(format!("when it has {}{}", if verdict { "" } else { "no " }, things.join(" ")))
+        }
+        ["do" | "does", things, verb] => {
+            Some(format!("when the {things} {}{verb}", if verdict { "" } else { "do not " }))
+        }
+        _ => None,
+    }
+}
+
 /// A title as the end of a Python name.
 pub fn slug(title: &str) -> String {
     let spoken = title.replace(" -", " minus ").replace("'s ", " ");
@@ -52,11 +92,11 @@ pub fn slug(title: &str) -> String {
 }
 
 /// What a function of this name does: "parse the wheel filename". `object` serves where the name is only a verb.
-pub fn deed(function: &str, object: Option<&str>) -> Option<String> {
+pub fn deed(function: &str, object: Option<&str>, class: Option<&str>) -> Option<String> {
     let words = words(function);
     let (verb, rest) = words.split_first().filter(|(verb, _)| has(VERBS, verb))?;
-    Some(match (rest, object) {
-        ([], None) => verb.clone(),
+    Some(match (rest, object.or(class.filter(|_| has(REFLEXIVE, verb)))) {
+        ([], None) => return None,
         ([], Some(object)) => format!("{verb} the {}", object_noun(object)),
         ([next, ..], _) if has(PARTICLES, next) => words.join(" "),
         ([.., last], _) if has(QUALITIES, last) || has(PARTICLES, last) => return None,
@@ -64,20 +104,20 @@ pub fn deed(function: &str, object: Option<&str>) -> Option<String> {
     })
 }
 
-/// What a function of this name gives: "the format args".
-pub fn produce(function: &str) -> String {
+/// What a function of this name gives, if the name says so: "the format args".
+pub fn produce(function: &str) -> Option<String> {
     let words = words(function);
-    let own = words.iter().skip_while(|word| has(GIVING, word) || has(VERBS, word) && words.len() > 1);
+    let own = words.iter().skip_while(|word| has(GIVING, word));
     let own = own.take_while(|word| !has(PARTICLES, word) && !has(QUALITIES, word)).join(" ");
-    match own.as_str() {
-        "" | "call" | "getitem" => "the value".into(),
+    Some(match own.as_str() {
         "str" | "string" => "its text".into(),
         "repr" => "its repr".into(),
-        "len" => "its length".into(),
+        "len" | "length" | "size" => "its length".into(),
         "iter" | "symbol iterator" => "its items".into(),
         "int" | "float" | "bool" => format!("its {own}"),
-        _ => format!("the {own}"),
-    }
+        _ if !own.is_empty() && has(GIVING, &words[0]) => format!("the {own}"),
+        _ => return None,
+    })
 }
 
 /// A parameter in words, or "value" where its name says nothing.
@@ -130,8 +170,12 @@ pub fn is_speakable(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || " _-.,:/".contains(c))
 }
 
-pub fn with_article(name: &str) -> String {
-    format!("{} {name}", if name.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']) { "an" } else { "a" })
+/// As `spoken`, or else as short code, which only a JavaScript title can hold.
+pub fn printed(scene: &Scene, value: &Expr) -> Option<String> {
+    let code = || Some(scene.plain.expr(value)).filter(|_| !scene.is_python() && value.is_literal());
+    // `%` and `$` begin a placeholder in the title of a table.
+    spoken(scene, value)
+        .or_else(|| code().filter(|code| code.len() <= MAX_CODE && !code.contains(['\\', '\n', '%', '$'])))
 }
 
 #[cfg(test)]
@@ -148,8 +192,10 @@ mod tests {
 
     #[test]
     fn a_name_that_opens_with_a_verb_says_what_is_done() {
-        assert_eq!(deed("parseWheelName", Some("text")).as_deref(), Some("parse the wheel name"));
-        assert_eq!(deed("add", Some("lineItem")).as_deref(), Some("add the line item"));
-        assert_eq!((deed("size", None), produce("get_total")), (None, "the total".into()));
+        assert_eq!(deed("parseWheelName", Some("text"), None).as_deref(), Some("parse the wheel name"));
+        assert_eq!(deed("add", Some("lineItem"), None).as_deref(), Some("add the line item"));
+        assert_eq!((deed("size", None, None), produce("get_total")), (None, Some("the total".into())));
+        assert_eq!(finding("isOrderPaid", false).as_deref(), Some("when the order is not paid"));
+        assert_eq!(finding("is_open_invoice", true).as_deref(), Some("for an open invoice"));
     }
 }

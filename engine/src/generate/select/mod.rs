@@ -1,19 +1,25 @@
 //! Selects the few trials that take the branches and catch the faults, and the few facts that each needs.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+mod facts;
+mod split;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Float, Step};
+pub use split::split;
 
 use super::draft::Origin;
 use super::group::{Group, group};
-use super::observe::{Facts, Role, Trial, members};
+use super::observe::{Facts, Role, Trial};
 use super::propose::{Subject, slots};
 use super::scene::Scene;
+use super::search::Shown;
 use crate::instrument::{SiteId, SiteKind};
 use crate::report::CaseKind;
 
-const MAX_LOOKS: usize = 2;
+/// What a branch is worth, in mutants.
+const BRANCH: u32 = 3;
 /// What any test costs, beside its steps.
 const OVERHEAD: u32 = 80;
 /// A longer test must earn its place.
@@ -37,18 +43,27 @@ enum Goal {
     /// A site to reach, or a mutant to catch.
     Site(SiteId),
     Subject(usize),
+    Shows(usize, Shown),
     /// One that is aimed at, and that no test runs yet.
     Line(u32),
 }
 
-pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BTreeSet<usize>) -> Vec<Choice> {
+/// While there is `hope`, a trial's flaws do not rule it out, since simplifying may rid it of them.
+pub fn select(
+    scene: &Scene,
+    subjects: &[Subject],
+    trials: &[Trial],
+    banned: &BTreeSet<usize>,
+    hope: bool,
+) -> Vec<Choice> {
+    let price = |at: usize| if hope { 0 } else { trials[at].price };
     let settings = scene.settings;
     let kinds = trials.iter().map(|trial| kind(scene, trial)).collect_vec();
     let is_allowed = |at: &usize| match kinds[*at] {
         _ if banned.contains(at) || !trials[*at].asserts_something() => false,
-        // JavaScript's assertion of an error takes an expression, which a loop is not.
-        CaseKind::ErrorHandling if matches!(trials[*at].draft.steps.last(), Some(Step::Statement(_))) => {
-            scene.is_python()
+        // A loop does not tell which of its calls fails.
+        CaseKind::ErrorHandling if matches!(trials[*at].draft.steps.last(), Some(Step::Statement(code)) if !code.opening_text().starts_with("del ")) => {
+            false
         }
         CaseKind::EdgeCase => settings.edge_cases,
         CaseKind::Boundary => settings.boundary_tests,
@@ -58,13 +73,25 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
     let acted_on: HashSet<_> = open.iter().flat_map(|&at| &trials[at].action_sites).copied().collect();
     let untested = subjects.iter().map(|subject| scene.is_untested(&subject.function)).collect_vec();
     let is_untested = |trial: &Trial| trial.draft.subject.is_some_and(|subject| untested[subject]);
-    let goals = trials.iter().map(|trial| goals(scene, trial, is_untested(trial), &acted_on)).collect_vec();
-    let weight = |goal: &Goal| if matches!(goal, Goal::Site(site) if scene.is_mutant(*site)) { 1 } else { 3 };
+    // What also gives other things is no predicate, even if it can be made to give true.
+    let givers: HashSet<_> =
+        trials.iter().filter(|it| it.shown == Some(Shown::Substance)).filter_map(|it| it.draft.subject).collect();
+    let is_wanted = |goal: &Goal| !matches!(goal, Goal::Shows(subject, Shown::Verdict(_)) if givers.contains(subject));
+    let goals = |trial| goals(scene, trial, is_untested(trial), &acted_on).into_iter().filter(is_wanted).collect_vec();
+    let goals = trials.iter().map(goals).collect_vec();
+    let weight = |goal: &Goal| match goal {
+        Goal::Site(site) if scene.is_mutant(*site) => 1,
+        Goal::Shows(..) => 1,
+        _ => BRANCH,
+    };
 
     // Each subject opens with the way in which the team would test it.
     let opening = |at: &usize| match trials[*at].draft.origin {
         Origin::Pattern { rank, is_starter: false, .. }
-            if is_untested(&trials[*at]) && trials[*at].proves_pattern() && trials[*at].cost <= MAX_OPENER =>
+            if is_untested(&trials[*at])
+                && trials[*at].proves_pattern()
+                && trials[*at].cost <= MAX_OPENER
+                && trials[*at].price == 0 =>
         {
             Some((trials[*at].draft.subject, (rank, *at)))
         }
@@ -84,7 +111,8 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
     let mut chosen = Vec::new();
     loop {
         let worth = |at: &usize| {
-            let gain: u64 = goals[*at].iter().filter(|goal| !met.contains_key(goal)).map(weight).sum();
+            let gain: u32 = goals[*at].iter().filter(|goal| !met.contains_key(goal)).map(weight).sum();
+            let gain = u64::from(gain.saturating_sub(price(*at)));
             // More than in proportion to its length, so that a few plain tests beat one that does everything.
             let cost = u64::from(cost(&trials[*at]));
             gain * 1_000_000_000 / (cost * cost.isqrt())
@@ -106,44 +134,32 @@ pub fn select(scene: &Scene, subjects: &[Subject], trials: &[Trial], banned: &BT
         }
     }
 
-    // A later choice may do all that an earlier one did.
+    // Later choices may do so much of what an earlier one did that the rest is not worth its price.
     for at in
         chosen.iter().map(|choice| choice.trial).sorted_by_key(|&at| std::cmp::Reverse(cost(&trials[at]))).collect_vec()
     {
-        if !kept_anyway.contains(&at) && goals[at].iter().all(|goal| met[goal] > 1) {
+        let own: u32 = goals[at].iter().filter(|goal| met[goal] == 1).map(weight).sum();
+        if !kept_anyway.contains(&at) && own <= price(at) {
             goals[at].iter().for_each(|goal| *met.entry(*goal).or_default() -= 1);
             chosen.retain(|choice| choice.trial != at);
         }
     }
+    chosen.sort_by_key(|choice| trials[choice.trial].price);
     for choice in &mut chosen {
         let own = goals[choice.trial].iter().filter(|goal| met.remove(goal).is_some());
         choice.duty = own.filter_map(|goal| if let Goal::Site(site) = goal { Some(*site) } else { None }).collect();
     }
-    choose_facts(trials, &mut chosen);
-    // No mutant changes the plain text of a component, so nothing above asks for it.
-    let shown = |choice: &Choice| {
-        trials[choice.trial]
-            .facts
-            .iter()
-            .position(|fact| fact.actual.last_name() == Some("textContent") && fact.role == Role::Result)
-    };
-    for group in sizes.keys() {
-        let showing = chosen
-            .iter_mut()
-            .filter(|choice| choice.group == *group)
-            .filter_map(|choice| Some((shown(choice)?, choice)));
-        if let Some((fact, choice)) = showing.max_by_key(|(fact, choice)| choice.facts >> fact & 1) {
-            choice.facts |= 1 << fact;
-        }
-    }
-    chosen.sort_by_key(|choice| (choice.group.clone(), !choice.opens, choice.kind, trials[choice.trial].cost));
+    let is_typical = |choice: &Choice| trials[choice.trial].shown.is_some_and(|shown| shown != Shown::Verdict(false));
+    chosen.sort_by_key(|choice| {
+        let is_error = choice.kind == CaseKind::ErrorHandling;
+        (choice.group.clone(), is_error, !is_typical(choice), !choice.opens, choice.kind, trials[choice.trial].cost)
+    });
+    facts::choose(scene, trials, &mut chosen);
     chosen
 }
 
 fn cost(trial: &Trial) -> u32 {
-    let is_beside_the_point =
-        !trial.says_much() || trial.is_garbled || trial.error.as_ref().is_some_and(|error| error.is_injected);
-    let cost = OVERHEAD + trial.cost + if is_beside_the_point { 3 * OVERHEAD } else { 0 };
+    let cost = OVERHEAD * (1 + trial.price) + trial.cost;
     if trial.is_simplified || super::carve::is_stubbed(&trial.draft) { cost } else { 3 * cost }
 }
 
@@ -167,57 +183,13 @@ fn goals(scene: &Scene, trial: &Trial, is_untested: bool, acted_on: &HashSet<Sit
         .map(Goal::Site);
     let unrun = trial.action_sites.iter().filter(|&&site| scene.goals.is_unrun(site));
     let subject = trial.draft.subject.filter(|_| is_untested && !trial.action_sites.is_empty());
+    let changes = trial.error.is_none() && trial.facts.iter().any(|fact| fact.role == Role::Change);
+    let shown = trial.shown.or(changes.then_some(Shown::Substance));
     sites
         .chain(unrun.map(|&site| Goal::Line(scene.site(site).line)).unique())
         .chain(subject.map(Goal::Subject))
+        .chain(subject.zip(shown).map(|(subject, shown)| Goal::Shows(subject, shown)))
         .collect()
-}
-
-/// Each test asserts its most telling fact, and then what its mutants need.
-fn choose_facts(trials: &[Trial], chosen: &mut [Choice]) {
-    let mut catchers: BTreeMap<SiteId, Vec<usize>> = BTreeMap::new();
-    for (place, choice) in chosen.iter_mut().enumerate() {
-        let trial = &trials[choice.trial];
-        let with_role = |wanted: &dyn Fn(Role) -> bool| {
-            (0..trial.facts.len()).filter(|&at| wanted(trial.facts[at].role)).collect_vec()
-        };
-        let caught = |at: usize| trial.catches(at).min(8) as u32;
-        let best =
-            |facts: Vec<usize>| facts.into_iter().min_by_key(|&at| (trial.facts[at].cost + 40) * 8 / (4 + caught(at)));
-        let looks = with_role(&|role| role == Role::Look)
-            .into_iter()
-            .filter(|&at| caught(at) > 0)
-            .unique_by(|&at| &trial.facts[at].actual)
-            .take(MAX_LOOKS)
-            .collect_vec();
-        let main = match (&trial.error, looks.is_empty()) {
-            (Some(_), _) => Vec::new(),
-            (None, false) => looks,
-            (None, true) => [Role::Result, Role::Change, Role::Look, Role::Nothing, Role::Aside]
-                .into_iter()
-                .find_map(|own| best(with_role(&|role| role == own)))
-                .into_iter()
-                .collect(),
-        };
-        choice.facts = main.into_iter().map(|at| 1 << at).sum();
-        choice.facts |= super::carve::effects(trial);
-        trial.kills.keys().for_each(|mutant| catchers.entry(*mutant).or_default().push(place));
-    }
-    loop {
-        let failing = |place: usize, mutant: &SiteId| trials[chosen[place].trial].kills[mutant];
-        catchers.retain(|mutant, places| {
-            !places.iter().any(|&place| is_caught(failing(place, mutant), chosen[place].facts))
-        });
-        let options = catchers.iter().flat_map(|(mutant, places)| {
-            places.iter().flat_map(move |&place| members(failing(place, mutant)).map(move |fact| (place, fact)))
-        });
-        let worth = |&(count, (place, fact)): &(usize, (usize, usize))| {
-            count as u64 * 100_000
-                / u64::from(trials[chosen[place].trial].facts[fact].cost + 30 + 10 * chosen[place].facts.count_ones())
-        };
-        let Some((_, (place, fact))) = options.sorted().dedup_with_count().max_by_key(worth) else { return };
-        chosen[place].facts |= 1 << fact;
-    }
 }
 
 /// Whether a test that asserts `asserted` goes red under a mutant that fails `failing`.
