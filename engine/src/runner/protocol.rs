@@ -77,20 +77,13 @@ pub struct Observation {
 impl Observation {
     /// Whether it shows the marks of JavaScript that went on with a missing value.
     pub fn is_garbled(&self) -> bool {
-        let has_mark =
-            |text: &str| ["NaN", "undefined", "[object Object]", "<Mock "].iter().any(|mark| text.contains(mark));
-        let is_mark = |value: &Value| match value {
-            Value::Float(number) => number.0.is_nan(),
-            Value::Text(text) => has_mark(text),
-            Value::Map { entries, .. } => {
-                entries.iter().any(|(key, _)| matches!(key, Value::Text(key) if has_mark(key)))
-            }
-            // An accident that the code caught, and handed on.
-            Value::Instance(instance) => instance.class.name == "TypeError",
-            _ => false,
-        };
-        let message = if let Outcome::Threw { error, .. } = &self.outcome { error.message.as_deref() } else { None };
-        message.is_some_and(has_mark) || self.after.iter().any(|value| value.any(&is_mark))
+        self.outcome.is_garbled() || self.after.iter().any(Value::is_garbled)
+    }
+}
+
+impl Outcome {
+    pub fn is_garbled(&self) -> bool {
+        matches!(self, Self::Threw { error: Thrown { message: Some(message), .. }, .. } if super::value::is_garbled(message))
     }
 }
 

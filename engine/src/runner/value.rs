@@ -99,7 +99,23 @@ pub struct ClassName {
     pub file: Option<Utf8PathBuf>,
 }
 
+/// Whether a text shows that something missing or of the wrong kind went into it.
+pub(super) fn is_garbled(text: &str) -> bool {
+    ["NaN", "undefined", "[object Object]", "<Mock "].iter().any(|mark| text.contains(mark))
+}
+
 impl Value {
+    pub fn is_garbled(&self) -> bool {
+        self.any(&|value| match value {
+            Self::Float(number) => number.0.is_nan(),
+            Self::Text(text) => is_garbled(text),
+            Self::Map { entries, .. } => entries.iter().any(|(key, _)| key.is_garbled()),
+            // An accident that the code caught, and handed on.
+            Self::Instance(instance) => instance.class.name == "TypeError",
+            _ => false,
+        })
+    }
+
     /// Whether this holds of it, or of any value in it.
     pub fn any(&self, holds: &impl Fn(&Self) -> bool) -> bool {
         holds(self)

@@ -18,7 +18,8 @@ fn titles_state_the_behaviour_and_set_up_is_written_once(stack: Stack) {
         ],
     );
     marks.iter().for_each(|mark| assert!(code.contains(mark), "no {mark:?} in:\n{code}"));
-    assert_eq!(code.matches("Basket()").count(), 1, "{code}");
+    // Python's constructor has a test of its own.
+    assert_eq!(code.matches("Basket()").count(), stack.pick(1, 2), "{code}");
     assert!(!code.contains(" (2)") && !code.contains("_2("), "{code}");
 
     let faults = stack.pick(&[("paid >", "paid >="), ("delay - ", "delay + ")][..], &[("return False", "return True")]);
@@ -33,4 +34,25 @@ fn the_teams_other_data_files_are_tried() {
     let generation = generate(&project, &[source], 0);
     let code = generation.code_for(source);
     assert!(code.contains(r#"first_dish("tests/data/quoted/menu.txt") == "Risotto""#), "{code}");
+}
+
+#[test]
+fn a_module_is_tested_in_its_own_words_with_both_verdicts_and_a_mock_that_answers() {
+    let (project, source) = (Stack::Pytest.fixture(&["readable"]), "src/app/billing.py");
+    let generation = generate(&project, &[source], 0);
+    let code = generation.code_for(source);
+    let marks = [r#"year_of("INV/2031/q-0042") == 2031"#, "is_large_amount(100) is True", ") is False"];
+    marks.iter().for_each(|mark| assert!(code.contains(mark), "no {mark:?} in:\n{code}"));
+    let faults = [("self._gateway.capture(cents)", "pass"), ("not self._gateway.authorize(cents)", "False")];
+    generation.assert_catches(&project, source, &faults);
+}
+
+#[test]
+fn a_components_tests_share_their_props_and_each_looks_at_one_thing() {
+    let (project, source) = (Stack::Vitest.fixture(&["components"]), "src/Seat.tsx");
+    let generation = generate(&project, &[source], 0);
+    let code = generation.code_for(source);
+    assert!(code.contains("const defaultProps = {") && code.matches("row:").count() == 1, "{code}");
+    let reads = |test: &str| ["textContent", "className", "toHaveBeenCalled"].map(|read| test.contains(read));
+    assert!(code.split("it(").all(|test| reads(test).iter().filter(|is_read| **is_read).count() <= 1), "{code}");
 }

@@ -307,6 +307,11 @@ impl<'v> Deriver<'_, 'v> {
     fn outline(&mut self, part: &Part, kind: MapKind, len: usize, entries: &[(Value, Value)]) {
         let (expr, is_python) = (&part.expr, self.is_python());
         let keys = Value::Seq { kind: SeqKind::List, len, items: entries.iter().map(|(key, _)| key.clone()).collect() };
+        let has_same_keys =
+            |before: &[(Value, Value)]| before.iter().map(|it| &it.0).eq(entries.iter().map(|it| &it.0));
+        if matches!(part.before, Some(Value::Map { entries, .. }) if has_same_keys(entries)) {
+            return;
+        }
         if kind == MapKind::Map || is_python {
             self.length(part, len, true);
         } else if !entries.iter().all(|(_, value)| matches!(value, Value::Function { .. })) {

@@ -14,6 +14,7 @@ use crate::generate::draft::{Draft, Origin};
 use crate::generate::lab::{Lab, program, steps_left, unshadow};
 use crate::generate::link::Needs;
 use crate::generate::propose::plausible::has;
+use crate::generate::propose::slots;
 use crate::generate::search::Entry;
 use crate::runner::{Detail, Observation, Outcome, Program, Value};
 
@@ -101,7 +102,8 @@ impl Observer<'_> {
             facts.retain(|fact| !fact.probes().any(|probe| probe.uses(name)));
         }
         facts.retain(|fact| !carve::is_by_alias(&draft, fact));
-        keep_to_the_point(&draft, error.is_some(), &mut facts);
+        keep_to_the_point(&draft, error.as_ref(), &mut facts);
+        favour_echoes(&draft, &mut facts);
         facts.sort_by_key(|fact| (fact.role == Role::Aside, fact.role != Role::Look, fact.cost));
         let mut needs = Needs::of_steps(scene, &draft.steps, true)?;
         let can_link = |fact: &Fact| {
@@ -116,7 +118,7 @@ impl Observer<'_> {
             .filter(can_link)
             .take(MAX_FACTS)
             .collect();
-        let is_garbled = seen.is_garbled();
+        let is_garbled = seen.outcome.is_garbled() || result.is_some_and(Value::is_garbled);
         let Observation { sites, action_sites, touched, effects, .. } = seen;
         effects.is_empty().then(|| Trial {
             entry: 0,
@@ -138,7 +140,8 @@ impl Observer<'_> {
 }
 
 /// What the action has no part in is the business of another test, and so is what it changed before it failed.
-fn keep_to_the_point(draft: &Draft, has_failed: bool, facts: &mut Vec<Fact>) {
+fn keep_to_the_point(draft: &Draft, error: Option<&Failure>, facts: &mut Vec<Fact>) {
+    let (has_failed, is_injected) = (error.is_some(), error.is_some_and(|error| error.is_injected));
     let involved = draft.objects_linked_to(|at, _| at + 1 == draft.steps.len());
     let is_counter = |name: &str| {
         draft.steps.iter().any(|step| matches!(step, Step::Bind { name: own, reassigned: true, .. } if own == name))
@@ -155,12 +158,29 @@ fn keep_to_the_point(draft: &Draft, has_failed: bool, facts: &mut Vec<Fact>) {
         match fact.role {
             _ if built.as_ref() == Some(&fact.check) && matches!(fact.actual, Expr::Var(_)) => false,
             Role::Change | Role::Aside if !is_of_result && reach(&fact.actual) > MAX_REACH => false,
-            _ if has_failed && (reach(&fact.actual) > 1 || matches!(fact.check, Check::CalledWith(_))) => false,
+            _ if !is_of_result && fact.is_garbled() => false,
+            _ if has_failed && (reach(&fact.actual) > 2 || matches!(fact.check, Check::Length(_))) => false,
+            _ if is_injected && (reach(&fact.actual) > 1 || matches!(fact.check, Check::CalledWith(_))) => false,
             _ if has_failed && matches!(fact.check, Check::CalledTimes(Expr::Int(1..))) => false,
             Role::Change => !(has_failed && !names.is_empty() && names.iter().all(is_data)),
             _ => fact.check == Check::CalledTimes(Expr::Int(0)) || names.iter().all(is_involved),
         }
     });
+}
+
+/// Of the parts of a large value, a reader can tell why those are right that hold what the test put in.
+fn favour_echoes(draft: &Draft, facts: &mut [Fact]) {
+    let inputs = slots::inputs(&draft.steps).into_iter().map(|slot| slot.get(&draft.steps)).collect_vec();
+    let is_telling = |value: &Expr| {
+        value.size() > 1 || matches!(value, Expr::Int(2..)) || value.as_text().is_some_and(|it| !it.is_empty())
+    };
+    for fact in facts.iter_mut().filter(|fact| fact.actual.as_var().is_none()) {
+        if matches!(fact.check.exprs()[..], [value] if is_telling(value) && inputs.contains(&value))
+            && !matches!(fact.check, Check::Length(_))
+        {
+            fact.cost = fact.cost * 2 / 3;
+        }
+    }
 }
 
 /// How many members and items lie between a variable and what the expression reads. A spy's argument is one step away.

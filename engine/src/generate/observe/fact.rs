@@ -50,6 +50,14 @@ impl Fact {
         matches!(self.check, Check::InstanceOf(_) | Check::Length(Expr::Int(60..))) || self.role >= Role::Nothing
     }
 
+    pub fn is_garbled(&self) -> bool {
+        match &self.expected {
+            Expected::Identical(value) | Expected::Equal(value) => value.is_garbled(),
+            Expected::CalledWith(args) => args.iter().any(Value::is_garbled),
+            Expected::Near(..) | Expected::Like(_) => false,
+        }
+    }
+
     /// Whether one of the others compares the whole of which this is about a part.
     pub fn is_implied_by(&self, others: &[&Self]) -> bool {
         let wholes = others.iter().filter(|whole| matches!(whole.check, Check::Equal(_) | Check::StrictEqual(_)));

@@ -1,5 +1,7 @@
 //! Makes the selection smaller, plainer and steady, without losing a branch or a fault.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
 use super::arena::{Arena, Bouts};
@@ -21,6 +23,7 @@ impl Arena<'_, '_> {
         self.consolidate(&self.shortlist())?;
         self.simplify(&self.shortlist())?;
         self.consolidate(&self.shortlist())?;
+        self.rehome()?;
         self.reconsider(polisher, &self.select())?;
         // Those that stand in for a test which the project's tools refused.
         let mut late = self.select();
@@ -65,6 +68,21 @@ impl Arena<'_, '_> {
 
     pub(super) fn mutants_of(&self, choice: &Choice) -> Vec<SiteId> {
         choice.duty.iter().copied().filter(|&site| self.scene().is_mutant(site)).collect()
+    }
+
+    /// Gives the chosen tests their turn at the mutants of those that were not worth their price.
+    fn rehome(&mut self) -> Result<()> {
+        let chosen = self.select();
+        let caught: HashSet<_> = chosen.iter().flat_map(|choice| self.trials[choice.trial].kills.keys()).collect();
+        let lost = self.trials.iter().flat_map(|trial| trial.kills.keys()).filter(|mutant| !caught.contains(mutant));
+        let mut bouts = Bouts::new();
+        for &mutant in lost.unique() {
+            let reaching = chosen.iter().filter(|choice| self.trials[choice.trial].reaches(mutant));
+            for choice in reaching.k_largest_by_key(2 * OTHERS_TO_TRY, |it| self.trials[it.trial].acts_on(mutant)) {
+                bouts.entry(choice.trial).or_default().push(mutant);
+            }
+        }
+        self.run_bouts(bouts)
     }
 
     /// A mutant was tried only until something caught it, so another of the chosen tests may catch it too.

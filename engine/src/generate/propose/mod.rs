@@ -19,6 +19,7 @@ mod patches;
 mod patterns;
 mod plain;
 pub mod plausible;
+mod plugins;
 mod pools;
 mod regex;
 mod replay;

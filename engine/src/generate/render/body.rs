@@ -140,25 +140,28 @@ pub fn keep_literal_type(scene: &Scene, types: &Types, value: &Expr, want: &Want
 }
 
 fn unbind_unused(steps: &mut Vec<Step>) {
-    let may_act = |expr: &Expr| match expr {
-        Expr::New(class, _) => !matches!(class.last_name(), Some("Map" | "Set" | "Date" | "Error")),
-        _ => matches!(expr, Expr::Call(..) | Expr::Await(_) | Expr::Code { .. } | Expr::Member(..) | Expr::Index(..)),
-    };
     for at in (0..steps.len()).rev() {
         let Step::Bind { name, value, .. } = &steps[at] else { continue };
         if steps[at + 1..].iter().any(|step| step.uses(name)) {
             continue;
         }
         match value {
-            _ if value.is_function() || !value.any(&may_act) || is_idle_spy(value) => drop(steps.remove(at)),
+            _ if !may_act(value) => drop(steps.remove(at)),
             Expr::Member(call, member) if member == "container" => steps[at] = Step::Do((**call).clone()),
             _ => steps[at] = Step::Do(value.clone()),
         }
     }
 }
 
-fn is_idle_spy(value: &Expr) -> bool {
-    matches!(value, Expr::Call(callee, _) if is_spy(value) && matches!(callee.last_name(), Some("fn" | "Mock")))
+fn may_act(expr: &Expr) -> bool {
+    let holds_action = || expr.children().into_iter().any(may_act);
+    match expr {
+        _ if expr.is_function() => false,
+        Expr::Call(callee, _) => !(is_spy(expr) && matches!(callee.last_name(), Some("fn" | "Mock"))),
+        Expr::New(class, _) => !matches!(class.last_name(), Some("Map" | "Set" | "Date" | "Error")) || holds_action(),
+        Expr::Await(_) | Expr::Code { .. } | Expr::Member(..) | Expr::Index(..) => true,
+        _ => holds_action(),
+    }
 }
 
 /// The test with its action inside its only assertion, as it would be written if its values were short.

@@ -98,6 +98,9 @@ impl<'a> Search<'a> {
         self.call_each(1)?;
         self.fill(patterns)?;
         self.call_each(3)?;
+        let plugged = self.proposer.plugged_in(suites);
+        let entries = self.evaluate(plugged)?;
+        self.keep(entries, &[Follow::Members; 8], true)?;
         self.proposer.is_calm = false;
         self.call_each(6)?;
         self.replay(replays)?;

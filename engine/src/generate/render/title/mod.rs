@@ -110,7 +110,9 @@ fn titles(scene: &Scene, all: &[Facets], at: usize) -> Vec<Title> {
         let is_echo = outcomes.is_echo && outcome == outcomes.best();
         let (text, has_verb) = match reason.split_once(' ') {
             // A Python test bears the function's name, which need not be said twice.
-            _ if scene.is_python() && is_echo && (outcome == VAGUE || !reason.is_empty()) => (reason.into(), false),
+            _ if scene.is_python() && is_echo && (outcome == VAGUE || !reason.is_empty() && !is_vague) => {
+                (reason.into(), false)
+            }
             Some(("for" | "with", thing)) if outcome == VAGUE => (format!("handle {thing}"), true),
             _ => (format!("{outcome} {reason}").trim_end().into(), true),
         };

@@ -7,7 +7,7 @@ use precedent_corpus::source::Type;
 use super::change::{change, rare_word};
 use super::circumstance::arguments;
 use super::summary::Summary;
-use super::words::{deed, finding, gist, is_speakable, noun, object_noun, produce, spoken};
+use super::words::{deed, finding, gist, is_speakable, keys, noun, object_noun, produce, spoken};
 use crate::generate::observe::{CALLS, Fact, Failure, Role, Trial, members};
 use crate::generate::propose::Types;
 use crate::generate::propose::plausible::has;
@@ -246,6 +246,7 @@ impl Reading<'_> {
         let value = expected(fact)?;
         let is_own = || self.scene.functions().any(|(_, function)| function.constants.contains(value));
         let is_computed = matches!(value, Expr::Int(..-1 | 1..) | Expr::Float(_) | Expr::BigInt(_))
+            || matches!(value, Expr::Seq(_, items) if !items.is_empty())
             || value.as_text().is_some_and(|text| !text.is_empty());
         spoken(self.scene, value).filter(|_| !is_computed || is_own())
     }
@@ -283,7 +284,9 @@ impl Reading<'_> {
             (_, _, Some(value), _) => format!("return {value}"),
             _ if rare.is_some() => format!("include \"{}\"", rare?),
             _ if self.scene.is_python() => return None,
-            _ => return Some(Statement::Minor(format!("return {}", spoken(self.scene, expected?)?))),
+            _ => {
+                return Some(Statement::Minor(format!("return {}", spoken(self.scene, expected?).or(keys(expected?))?)));
+            }
         };
         Some(Statement::Telling(phrase))
     }

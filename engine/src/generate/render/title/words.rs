@@ -98,7 +98,7 @@ pub fn deed(function: &str, object: Option<&str>, class: Option<&str>) -> Option
     Some(match (rest, object.or(class.filter(|_| has(REFLEXIVE, verb)))) {
         ([], None) => return None,
         ([], Some(object)) => format!("{verb} the {}", object_noun(object)),
-        ([next, ..], _) if has(PARTICLES, next) => words.join(" "),
+        ([next, ..], _) if has(PARTICLES, next) || next.ends_with("ly") => words.join(" "),
         ([.., last], _) if has(QUALITIES, last) || has(PARTICLES, last) => return None,
         _ => format!("{verb} the {}", rest.join(" ")),
     })
@@ -168,6 +168,14 @@ pub fn is_speakable(text: &str) -> bool {
     text.len() <= MAX_VALUE
         && text.contains(char::is_alphanumeric)
         && text.chars().all(|c| c.is_ascii_alphanumeric() || " _-.,:/".contains(c))
+}
+
+/// "the total and the tax", for a small object.
+pub fn keys(value: &Expr) -> Option<String> {
+    let Expr::Map(entries) = value else { return None };
+    let names: Vec<_> =
+        entries.iter().map(|(key, _)| key.as_text().filter(|key| is_speakable(key))).collect::<Option<_>>()?;
+    (1..=2).contains(&names.len()).then(|| names.iter().map(|name| format!("the {}", noun(name))).join(" and "))
 }
 
 /// As `spoken`, or else as short code, which only a JavaScript title can hold.
