@@ -3,8 +3,8 @@
 PYTHON ?= python3
 CARGO_TARGET_DIR ?= target
 
-# The same flags everywhere, so that the dependencies are compiled once.
-CARGO_FLAGS := --release --workspace --locked
+CARGO_FLAGS := --workspace --locked
+SUITE_FLAGS := --profile suite $(CARGO_FLAGS)
 NPM_INSTALL := npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
@@ -19,8 +19,9 @@ PRECEDENT := "$(abspath $(CARGO_TARGET_DIR))/release/precedent"
 
 .PHONY: test demo lint lint-rust lint-javascript lint-python build toolchain
 
-test: lint build
-	cargo test $(CARGO_FLAGS)
+test: lint
+	cargo build $(SUITE_FLAGS)
+	cargo test $(SUITE_FLAGS)
 
 # The copy is a git repository of its own, so that it is the workspace root and no outer .gitignore hides it.
 demo: build
@@ -36,13 +37,13 @@ demo: build
 	cd $(DEMO)/packages/warehouse && cat tests/test_reorder.py && .venv/bin/python -m pytest tests/test_reorder.py
 
 build:
-	cargo build $(CARGO_FLAGS)
+	cargo build --release $(CARGO_FLAGS)
 
 lint: lint-rust lint-javascript lint-python
 
 lint-rust:
 	cargo fmt --all --check
-	cargo clippy $(CARGO_FLAGS) --all-targets -- --deny warnings
+	cargo clippy $(SUITE_FLAGS) --all-targets -- --deny warnings
 
 lint-javascript: toolchain
 	$(NODE_BIN)/eslint --config $(TOOLS)/eslint.config.js --max-warnings 0 .

@@ -17,6 +17,6 @@ pub fn installed(name: &str) -> Utf8PathBuf {
 pub fn precedent() -> Utf8PathBuf {
     let test = Utf8PathBuf::try_from(std::env::current_exe().unwrap()).unwrap();
     let path = test.ancestors().nth(2).unwrap().join("precedent");
-    assert!(path.exists(), "{path} is not built; run `cargo build --release --workspace`");
+    assert!(path.exists(), "{path} is not built; run `make test`");
     path
 }

@@ -28,6 +28,9 @@ const PRINTERS = ['debug', 'dir', 'error', 'group', 'info', 'log', 'table', 'tra
 const MAX_PATHS = 32;
 /** A program that reads the clock more often is waiting for it. */
 const MAX_CLOCK_READS = 5000;
+/** In an unseeded probe, programs take turns at this many dates, which differ in month, weekday and hour. */
+const DATES = 12;
+const DATE_STEP = (31 * 24 + 2) * 3600 * 1000;
 // Finding the caller costs microseconds, and a library may ask for the same thing thousands of times.
 const MAX_CALLER_CHECKS = 12;
 
@@ -46,7 +49,7 @@ function wrap(owner, name, around) {
 class Trace {
   /** @type {Set<string>} */
   env = new Set();
-  /** `home`, `clock`, `random`, `removal`, `pending`, `lingering` and `console.METHOD`. @type {Set<string>} */
+  /** `home`, `clock`, `date`, `random`, `removal`, `pending`, `lingering` and `console.METHOD`. @type {Set<string>} */
   touched = new Set();
   /** Whether each path existed. @type {Map<string, boolean>} */
   paths = new Map();
@@ -81,6 +84,7 @@ class Watch {
     this.seed = 0;
     /** The milliseconds by which the clocks ran ahead, in place of waiting. */
     this.skipped = 0;
+    this.programs = 0;
     this.watchEnv(global.process);
     this.watchClock(global, settings.clockShift * 1000, settings.seeded ? 0 : 1);
     this.watchRandom(global, settings.seeded);
@@ -97,6 +101,7 @@ class Watch {
 
   begin() {
     this.seed = 0;
+    this.programs += 1;
     return (this.trace = new Trace());
   }
 
@@ -158,7 +163,12 @@ class Watch {
       return time + this.skipped;
     };
     const RealDate = global.Date;
-    wrap(RealDate, 'now', (call) => ((this.skipped += this.trace ? pace : 0), read('wall', call) + shift));
+    wrap(RealDate, 'now', (call) => {
+      this.skipped += this.trace ? pace : 0;
+      const time = read('wall', call);
+      this.touch('date');
+      return time + shift + (this.trace && pace ? (this.programs % DATES) * DATE_STEP : 0);
+    });
     global.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
       construct: (_, args, subclass) =>
         Reflect.construct(RealDate, args.length > 0 ? args : [RealDate.now()], subclass),

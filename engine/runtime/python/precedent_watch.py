@@ -21,6 +21,9 @@ PROGRAM = "<program>"
 RUNTIME = os.path.dirname(__file__)
 # The seconds that a program may ask to sleep, in all.
 PATIENCE = 0.25
+# In an unseeded probe, programs take turns at this many dates, which differ in month, weekday and hour.
+DATES = 12
+DATE_STEP = (31 * 24 + 2) * 3600
 IMPORT_PATIENCE = 3.0
 MAX_PATHS = 32
 ENV_HELPERS = {"os", "_collections_abc", "collections.abc", "posixpath", "pathlib", "pathlib._local", "getpass"}
@@ -106,6 +109,7 @@ class Watch:
         self.seeded = seeded
         # The seconds by which the clocks ran ahead, in place of sleeping.
         self.skipped = 0.0
+        self.programs = 0
         self.twin = random.Random()
         self.home = os.environ.get("HOME")
         self.watch_env()
@@ -122,6 +126,7 @@ class Watch:
         seed = 0 if self.seeded else int.from_bytes(real_urandom(8), "big")
         random.seed(seed)
         self.twin.seed(seed)
+        self.programs += 1
         self.trace = Trace()
         return self.trace
 
@@ -152,9 +157,15 @@ class Watch:
         return around
 
     def move_clock(self, name: str, shift: float) -> None:
-        touch = self.touching("clock")
-        wrap(time, name, lambda real: touch(real) + shift + self.skipped)
-        wrap(time, f"{name}_ns", lambda real: touch(real) + int((shift + self.skipped) * 10**9))
+        def lead() -> float:
+            self.touch("clock")
+            if name != "time":
+                return self.skipped
+            self.touch("date")
+            return self.skipped + shift + (self.programs % DATES * DATE_STEP if self.trace and not self.seeded else 0)
+
+        wrap(time, name, lambda real: lead() + real())
+        wrap(time, f"{name}_ns", lambda real: int(lead() * 10**9) + real())
 
     def watch_env(self) -> None:
         read = self.read_env

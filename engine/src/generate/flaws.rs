@@ -3,9 +3,9 @@
 use precedent_corpus::case::{Expr, Step};
 
 use super::draft::Draft;
-use super::observe::{Trial, compares_itself, only_reads};
+use super::observe::{Fact, Role, Trial, compares_itself, only_reads};
 use super::propose::plausible::has;
-use super::propose::{Access, Proposer, is_mocking, is_spy};
+use super::propose::{Access, Proposer, is_mocking, is_spy, slots};
 use super::scene::Scene;
 
 /// It pins `NaN`, `"undefined"` or the like, which comes of malformed input.
@@ -13,7 +13,7 @@ const GARBLED: u32 = 4;
 /// It would pass with nearly any result.
 const WEAK: u32 = 2;
 /// It shows only that a made-up error comes out again.
-const PASSED_ON: u32 = 2;
+const PASSED_ON: u32 = 3;
 /// It pins what the code takes for impossible.
 const BROKEN_INVARIANT: u32 = 2;
 /// It comes in through other code, and breaks when that changes.
@@ -21,6 +21,8 @@ const INDIRECT: u32 = 1;
 /// It passes for valid a text that was pieced together from others.
 const SPLICED: u32 = 1;
 const SHORT_TEXT: usize = 20;
+/// A range ends before it begins.
+const BACKWARDS: u32 = 1;
 const TAUTOLOGY: u32 = 2;
 const IDLE_CALL: u32 = 2;
 const SPY_AS_DATA: u32 = 2;
@@ -50,10 +52,14 @@ pub fn price(scene: &Scene, proposer: &Proposer, trial: &Trial) -> u32 {
         .subject
         .is_some_and(|at| matches!(proposer.subjects[at].access, Access::Construct(_)))
         && matches!(draft.steps[draft.steps.len() - 1].exprs()[0], Expr::Call(callee, _) if matches!(callee.root(), Expr::New(..)));
+    // Such as the 0 with which a command line ends.
+    let only_exits =
+        draft.subject.is_none() && trial.shown.is_none() && trial.facts.iter().all(|it| it.role != Role::Change);
     let flaws = [
+        (BACKWARDS, has(&slots::is_backwards)),
         (SPLICED, has(&is_spliced) * usize::from(error.is_none())),
         (GARBLED, usize::from(trial.is_garbled)),
-        (WEAK, usize::from(error.is_none() && trial.facts.iter().all(|fact| fact.is_weak()))),
+        (WEAK, usize::from(error.is_none() && (trial.facts.iter().all(Fact::is_weak) || only_exits))),
         (PASSED_ON, usize::from(error.is_some_and(|error| error.is_injected))),
         (BROKEN_INVARIANT, usize::from(error.is_some_and(|error| error.class_name == "AssertionError"))),
         (INDIRECT, usize::from(draft.subject.is_none()) + 2 * usize::from(is_beside_constructor)),

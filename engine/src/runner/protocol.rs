@@ -140,6 +140,8 @@ pub enum Touch {
     /// The workspace's code called this method of the console: `error` or `warn`.
     Console(&'static str),
     Clock,
+    /// The clock that it read tells the date, and not only how much time passes.
+    Date,
     Random,
     /// It left a thread running, or a timer that is due within a minute.
     Pending,

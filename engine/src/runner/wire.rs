@@ -155,6 +155,7 @@ impl Report {
             "console.warn" => Some(Touch::Console("warn")),
             "lingering" => Some(Touch::Lingering),
             "clock" => Some(Touch::Clock),
+            "date" => Some(Touch::Date),
             "random" => Some(Touch::Random),
             "pending" => Some(Touch::Pending),
             _ => None,

@@ -22,6 +22,12 @@ fn tests_pass_in_any_zone_order_and_hash_seed(stack: Stack) {
     let fault = stack.pick(("'open'", "'closed'"), ("\"open\"", "\"closed\""));
     generation.assert_catches(&project, &source, &[fault]);
 
+    // What holds in eleven months is asserted only at a fixed date.
+    let code = generation.code_for(&source);
+    let mut tests = code.split(stack.pick("it(", "def "));
+    let call = stack.pick("isHighSummer()", "is_high_summer()");
+    assert!(tests.all(|test| !test.contains(call) || test.contains("useFakeTimers")), "{code}");
+
     // The first two zones are never on the same date.
     let zones = ["Pacific/Kiritimati", "Pacific/Pago_Pago", "Pacific/Chatham", "Asia/Kolkata", "America/St_Johns"];
     let (config, shuffle) = stack.pick(("vitest.config.ts", SHUFFLE_TS), ("conftest.py", SHUFFLE_PY));

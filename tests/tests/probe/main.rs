@@ -110,7 +110,7 @@ fn varies_the_surroundings(site: &Site, first: &mut Probe, second: &mut Probe) {
     }
     assert_eq!(site.values(first, ["m.dice()"]), [result(&here[1])]);
     let touched: Vec<_> = here[..3].iter().map(|seen| seen.touched.clone()).collect();
-    assert_eq!(touched, [[Touch::Clock], [Touch::Random], [Touch::Env("DECOY".into())]]);
+    assert_eq!(touched, [vec![Touch::Clock, Touch::Date], vec![Touch::Random], vec![Touch::Env("DECOY".into())]]);
     let [original] = site.observe(first, [&format!("m.read('{}')", site.project.path(".env"))]);
     assert!(matches!(original.outcome, Outcome::Threw { .. }), "{original:?}");
 }

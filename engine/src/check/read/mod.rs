@@ -189,3 +189,6 @@ fn is_conditional(statement: Node) -> bool {
 fn begins_with(name: &str, word: &str) -> bool {
     name.trim_start_matches('_').strip_prefix(word).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
 }
+
+#[cfg(test)]
+mod tests;

@@ -12,6 +12,8 @@ use crate::runner::{Observation, Program, Touch};
 
 /// Runs of a test that draws random numbers. A fact that fails one run in ten gets through one time in 500.
 const RANDOM_RUNS: usize = 60;
+/// Runs of a test that reads the date: as many as a probe has dates.
+const DATE_RUNS: usize = 12;
 /// How many trials may be run on fresh modules, to see whether others' leftovers were what upset them.
 pub const SECOND_CHANCES: usize = 60;
 
@@ -76,7 +78,11 @@ impl Observer<'_> {
             verdicts[at] = judge(at, &seen[0]).filter(|_| !witnesses.is_upset(seen));
         }
 
-        let runs = |at: usize| if trials[chosen[at].trial].touched.contains(&Touch::Random) { RANDOM_RUNS } else { 1 };
+        let runs = |at: usize| match &trials[chosen[at].trial].touched {
+            touched if touched.contains(&Touch::Random) => RANDOM_RUNS,
+            touched if touched.contains(&Touch::Date) => DATE_RUNS,
+            _ => 1,
+        };
         let sound = (0..chosen.len()).filter(|&at| verdicts[at] == Some(0)).collect_vec();
         let forward = sound.iter().flat_map(|&at| std::iter::repeat_n(at, runs(at)));
         let orders = [forward.chain(sound.iter().copied()).collect_vec(), sound.iter().rev().copied().collect_vec()];

@@ -88,17 +88,18 @@ impl Proposer<'_> {
             }
             Callable::Function(callee, arity) => {
                 let known = self.types.signature(callee, &draft.steps).map(|signature| signature.params);
-                let name = if callee.last_name().is_some_and(|name| name.to_lowercase().contains("error")) {
-                    "error"
-                } else {
-                    "value"
+                let name = match callee.last_name().unwrap_or_default() {
+                    own if own.to_lowercase().contains("error") => "error",
+                    "subscribe" | "listen" | "addListener" | "watch" => "listener",
+                    "dispatch" => "action",
+                    _ => "value",
                 };
                 let params = known
                     .filter(|params| params.len() >= *arity)
                     .unwrap_or_else(|| vec![Param::new(name, Passing::Position); *arity]);
                 let mut args = self.arguments(&mut builder, &params, 0);
                 // A handler mostly takes an object, whose members the tracer then finds.
-                if params.first().is_some_and(|first| Want::of(first).ty == Type::Unknown)
+                if params.first().is_some_and(|first| Want::of(first).ty == Type::Unknown && first.name != "listener")
                     && !args.is_empty()
                     && self.chance(50)
                 {

@@ -132,6 +132,9 @@ impl Proposer<'_> {
                 let shorter = shorter.filter(|other| !other.is_empty() && other != text).unique().map(Expr::Text);
                 found.extend(shorter.filter(|other| self.types.fits(other, &want.ty)).take(CUTS_PER_TEXT));
             }
+            Expr::Seq(kind, items) if slots::is_backwards(value) => {
+                found.push(Expr::Seq(*kind, items.iter().rev().cloned().collect()))
+            }
             Expr::Code { .. } if value.is_function() && self.scene.plain.expr(value).contains('\n') => {
                 found.extend(plain_spy(self.scene))
             }

@@ -145,7 +145,10 @@ impl Proposer<'_> {
             return true;
         }
         let runs = |subject: &Subject| self.scene.any_within(&seen.action_sites, &subject.function.lines);
-        let mut called = draft.steps.iter().filter_map(|step| self.subject_called(step)).map(|at| &self.subjects[at]);
+        let called = draft.steps.iter().filter_map(|step| self.subject_called(step)).map(|at| &self.subjects[at]);
+        // A component is passed to what renders it.
+        let is_named = |subject: &&Subject| matches!(&subject.access, Access::Call(own) if draft.steps.iter().any(|step| step.exprs()[0].any(&|it| it.last_name() == own.last_name())));
+        let mut called = called.chain(self.subjects.iter().filter(is_named));
         self.subjects.iter().any(|subject| subject.class.is_none() && runs(subject))
             && !self.subjects.iter().any(|subject| subject.class.is_some() && runs(subject))
             && !called.any(runs)

@@ -188,6 +188,17 @@ pub fn is_date(expr: &Expr) -> bool {
     matches!(expr, Expr::New(class, args) if class.last_name() == Some("Date") && args.iter().all(|arg| arg.value.is_literal()))
 }
 
+/// Whether it is a pair of dates of which the later comes first.
+pub fn is_backwards(expr: &Expr) -> bool {
+    let Expr::Seq(_, items) = expr else { return false };
+    let parts = |date: &Expr| {
+        let numbers =
+            date.children().into_iter().filter_map(|part| if let Expr::Int(n) = part { Some(*n) } else { None });
+        numbers.collect::<Vec<_>>()
+    };
+    matches!(&items[..], [from, to] if is_date(from) && is_date(to) && parts(from) > parts(to))
+}
+
 fn is_made_up_error(expr: &Expr) -> bool {
     matches!(expr, Expr::New(_, args) | Expr::Call(_, args) if matches!(&args[..], [only] if only.value.as_text() == Some("boom")))
 }

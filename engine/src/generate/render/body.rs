@@ -156,7 +156,7 @@ fn unbind_unused(steps: &mut Vec<Step>) {
 fn may_act(expr: &Expr) -> bool {
     let holds_action = || expr.children().into_iter().any(may_act);
     match expr {
-        _ if expr.is_function() => false,
+        _ if expr.untyped().is_function() => false,
         Expr::Call(callee, _) => !(is_spy(expr) && matches!(callee.last_name(), Some("fn" | "Mock"))),
         Expr::New(class, _) => !matches!(class.last_name(), Some("Map" | "Set" | "Date" | "Error")) || holds_action(),
         Expr::Await(_) | Expr::Code { .. } | Expr::Member(..) | Expr::Index(..) => true,

@@ -186,6 +186,7 @@ impl Search<'_> {
             (15, usize::from(!matches!(draft.origin, Origin::Pattern { .. }))),
             (30, usize::from(seen.touched.contains(&Touch::Lingering))),
             (25, usize::from(is_hollow)),
+            (80, slots::find(&draft.steps, &|expr, _| slots::is_backwards(expr)).len()),
             (120, usize::from(is_garbled) + idle_calls(&draft)),
             (40, held.iter().filter(is_loose).count()),
             (200, held.iter().filter(is_missing).count()),

@@ -226,6 +226,7 @@ impl Reading<'_> {
             "caplog" => "log a message".into(),
             _ if is_of_calls => match spy_name(&fact.actual).unwrap_or(&name) {
                 level @ ("debug" | "info" | "warn" | "error") => format!("{not}log at {level} level"),
+                spy if fact.role == Role::Aside && not.is_empty() => format!("not call {spy} again"),
                 spy => format!("{not}call {spy}"),
             },
             _ if self.is_of_result(fact) => return self.of_result(fact, part),
@@ -285,7 +286,10 @@ impl Reading<'_> {
             _ if rare.is_some() => format!("include \"{}\"", rare?),
             _ if self.scene.is_python() => return None,
             _ => {
-                return Some(Statement::Minor(format!("return {}", spoken(self.scene, expected?).or(keys(expected?))?)));
+                return Some(Statement::Minor(format!(
+                    "return {}",
+                    spoken(self.scene, expected?).or(keys(expected?))?
+                )));
             }
         };
         Some(Statement::Telling(phrase))
