@@ -2,7 +2,8 @@
 
 use precedent_corpus::case::{Expr, Step};
 
-use super::draft::Draft;
+use super::carve;
+use super::draft::{Draft, Origin};
 use super::observe::{Fact, Role, Trial, compares_itself, only_reads};
 use super::propose::plausible::has;
 use super::propose::{Access, Proposer, is_mocking, is_spy, slots};
@@ -35,6 +36,10 @@ const HELPER_LINES: usize = 4;
 
 pub fn price(scene: &Scene, proposer: &Proposer, trial: &Trial) -> u32 {
     let (draft, error) = (&trial.draft, trial.error.as_ref());
+    // What a system run did is as long as it is.
+    if carve::is_stubbed(draft) {
+        return 0;
+    }
     let printed = || draft.steps.iter().map(|step| (step, scene.plain.step(step)));
     let length: usize = printed().map(|(_, text)| text.len()).sum();
     let is_helper = |(step, text): &(&Step, String)| {
@@ -57,7 +62,7 @@ pub fn price(scene: &Scene, proposer: &Proposer, trial: &Trial) -> u32 {
         draft.subject.is_none() && trial.shown.is_none() && trial.facts.iter().all(|it| it.role != Role::Change);
     let flaws = [
         (BACKWARDS, has(&slots::is_backwards)),
-        (SPLICED, has(&is_spliced) * usize::from(error.is_none())),
+        (SPLICED, has(&is_spliced) * usize::from(error.is_none() && draft.origin != Origin::Recording)),
         (GARBLED, usize::from(trial.is_garbled)),
         (WEAK, usize::from(error.is_none() && (trial.facts.iter().all(Fact::is_weak) || only_exits))),
         (PASSED_ON, usize::from(error.is_some_and(|error| error.is_injected))),

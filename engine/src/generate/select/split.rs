@@ -4,6 +4,7 @@ use itertools::Itertools;
 use precedent_corpus::case::Expr;
 
 use super::Choice;
+use crate::generate::carve;
 use crate::generate::observe::{Facts, Trial, members};
 use crate::generate::propose::components;
 
@@ -19,7 +20,10 @@ pub fn split(trials: &[Trial], choice: Choice) -> Vec<Choice> {
         (aspect, actual.variables().first().copied())
     };
     let topics = members(choice.facts).map(|at| topic(&at)).unique().collect_vec();
-    if trial.error.is_some() || topics.len() <= if aspects.is_empty() { MAX_TOPICS } else { 1 } {
+    if trial.error.is_some()
+        || carve::is_stubbed(&trial.draft)
+        || topics.len() <= if aspects.is_empty() { MAX_TOPICS } else { 1 }
+    {
         return vec![choice];
     }
     let part = |own| {
