@@ -117,7 +117,8 @@ class Frame extends Listener {
 
   /** @param {string} file @param {number} site */
   tellNews(file, site) {
-    ((this.news ??= {})[file] ??= []).push(site);
+    const sites = ((this.news ??= {})[file] ??= []);
+    if (!sites.includes(site)) sites.push(site);
   }
 
   /** @template T @param {number} site @param {T} [value] */
