@@ -22,7 +22,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("only", nargs="*", help="subject names, frameworks, or NAME:PART_OF_SOURCE (default: all)")
     parser.add_argument("--bin", default="precedent", help="the product's binary")
     parser.add_argument("--generator", help="'human', or another shell command with {source} {framework} {root}")
-    parser.add_argument("--mode", choices=["warm", "cold", "record"], default="warm")
+    parser.add_argument("--mode", choices=["warm", "cold", "pack", "record"], default="warm")
     parser.add_argument("--mutants", type=int, default=25, help="faults a module; 0 measures coverage alone")
     parser.add_argument("--seed", type=int, default=0, help="picks the faults; the baselines used 0")
     parser.add_argument("--subjects", type=Path, default=HERE / "subjects.toml")
@@ -84,7 +84,7 @@ def main() -> int:
         raise SystemExit(f"{args.bin}: not found; name the binary with --bin")
     binary = shlex.quote(str(Path(found or args.bin).resolve()))
     generator = args.generator or f"{binary} learn-patterns . && {binary} generate-tests {{source}}"
-    plan = trial.Plan(generator, f"{binary} record --", args.mode, args.mutants, args.seed, args.keep)
+    plan = trial.Plan(generator, binary, args.mode, args.mutants, args.seed, args.keep)
     scores = []
     for subject, target in trials:
         scores.append(trial.run(subject, target, plan))

@@ -27,7 +27,7 @@ impl Knowledge {
         let workspace = sources.workspace;
         let owners =
             workspace.files.iter().map(|file| (file.path.clone(), workspace.packages[file.package].dir.clone()));
-        Ok(Self { learned: Learned::if_stale(sources, true, progress)?, owners: owners.collect() })
+        Ok(Self { learned: Learned::if_stale(workspace, Some(sources), progress)?, owners: owners.collect() })
     }
 
     /// Which embedder made the vectors.

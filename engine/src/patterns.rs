@@ -6,8 +6,7 @@ use precedent_corpus::Language;
 use precedent_corpus::case::Recipe;
 use precedent_corpus::case::print::Printer;
 use precedent_corpus::mine::{self, Place};
-use precedent_corpus::source::Sources;
-use precedent_corpus::workspace::{Framework, Workspace};
+use precedent_corpus::workspace::Framework;
 use precedent_index::Entry;
 use serde::Serialize;
 
@@ -72,7 +71,7 @@ pub fn list_patterns(
         true => packages.iter().any(|it| it.language == entry.language && entry.packages.contains(&it.dir)),
         false => filter.packages.is_empty() && filter.framework.is_none_or(|it| it.language() == entry.language),
     };
-    let learned = learn_in(&workspace, progress)?;
+    let learned = Learned::if_stale(&workspace, None, progress)?;
     let entries = learned.catalog.entries().iter().filter(listed(&learned)).filter(passes);
     let entries = entries.sorted_by_key(|entry| (!entry.is_own(), prominence(entry)));
     list(&learned, entries.map(|entry| (entry, None)).collect(), limit)
@@ -111,11 +110,7 @@ pub(crate) fn entry_of<'l>(learned: &'l Learned, id: &str) -> Result<&'l Entry> 
 }
 
 fn learn(cwd: &Utf8Path, progress: &dyn Progress) -> Result<Learned> {
-    learn_in(&Scope::discover(cwd, &[])?.0, progress)
-}
-
-fn learn_in(workspace: &Workspace, progress: &dyn Progress) -> Result<Learned> {
-    Learned::if_stale(&Sources::new(workspace), false, progress)
+    Learned::if_stale(&Scope::discover(cwd, &[])?.0, None, progress)
 }
 
 fn listed(learned: &Learned) -> impl Fn(&&Entry) -> bool {

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use camino::Utf8Path;
 
@@ -11,7 +10,7 @@ use super::Depth;
 use super::flow::Flow;
 use crate::Language;
 use crate::case::{Expr, Item, ModuleRef, Provider, Symbol};
-use crate::source::{Class, Definition, Function, Sources, Type};
+use crate::source::{Class, Definition, Function, Lineage, Sources, Type};
 use crate::workspace::Role;
 
 /// How many calls and variables are followed to find a value's class.
@@ -33,7 +32,7 @@ pub(super) struct Callable {
     pub is_class: bool,
     /// What calling it runs: for a class, the constructor.
     pub function: Option<Function>,
-    pub class: Option<Arc<Class>>,
+    pub class: Option<Lineage>,
 }
 
 impl<'a> Catalog<'a> {
@@ -77,10 +76,10 @@ impl<'a> Catalog<'a> {
             let is_class = members.is_empty() && definition.name.starts_with(char::is_uppercase);
             return Some(Callable { definition, is_source, is_class, function: None, class: None });
         }
-        let class = self.sources.class(&definition);
+        let class = self.sources.lineage(&definition);
         let function = match (&class, members) {
-            (Some(class), []) => class.constructor.clone(),
-            (Some(class), [name]) => class.methods.iter().find(|method| method.name == *name).cloned(),
+            (Some(class), []) => class.constructor().cloned(),
+            (Some(class), [name]) => class.method(name).cloned(),
             (None, []) => self.sources.function_at(&definition),
             _ => None,
         };
@@ -144,9 +143,9 @@ impl<'a> Catalog<'a> {
     }
 
     /// The workspace class of a value of this type.
-    pub fn instance(&self, ty: &Type) -> Option<(Definition, Arc<Class>)> {
+    pub fn instance(&self, ty: &Type) -> Option<(Definition, Lineage)> {
         match ty {
-            Type::Instance(definition) => Some((definition.clone(), self.sources.class(definition)?)),
+            Type::Instance(definition) => Some((definition.clone(), self.sources.lineage(definition)?)),
             Type::Promise(inner) => self.instance(inner),
             Type::Named { .. } => Some(self.sources.expand(ty))
                 .filter(|ty| matches!(ty, Type::Instance(_)))
@@ -196,6 +195,6 @@ impl<'a> Catalog<'a> {
         let Expr::Member(receiver, name) = callee.untyped() else { return None };
         let receiver = Some(receiver).filter(|_| self.depth == Depth::Deep)?;
         let (_, class) = self.instance(&self.type_within(flow, receiver, links)?)?;
-        class.methods.iter().find(|method| method.name == *name).map(|method| read(method, &class))
+        class.method(name).map(|method| read(method, class.own()))
     }
 }

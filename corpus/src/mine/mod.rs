@@ -39,7 +39,7 @@ use serde::{Deserialize, Serialize};
 pub use starter::starter;
 pub(crate) use style::Habits;
 pub use style::{Assertions, Escape, Route, Style};
-pub use suite::{Example, Sample, SkippedTest, Suite};
+pub use suite::{Example, Sample, SkippedTest, Suite, Symbols};
 
 use crate::Result;
 use crate::source::Sources;

@@ -232,7 +232,7 @@ impl<'c> Abstraction<'c> {
             Step::Bind { name, value, reassigned } => {
                 let is_empty = matches!(value.untyped(), Expr::Seq(_, items) if items.is_empty());
                 let is_recorder = *reassigned || (is_empty && self.related.contains(name.as_str()));
-                let value = if is_recorder || self.is_derived(value) {
+                let value = if is_recorder || self.is_derived(value) || value.inherits() {
                     self.shaped(value, false)
                 } else {
                     self.argument(value, false)

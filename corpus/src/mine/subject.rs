@@ -131,7 +131,7 @@ impl Clues<'_> {
         let of_method = || self.catalog.method(flow, method?, |method, class| Description::of(method, Some(class)));
         let of_subject = || {
             let callable = self.catalog.callable(&subject.path).filter(|callable| callable.is_source)?;
-            Some(Description::of(callable.function.as_ref()?, callable.class.as_deref()))
+            Some(Description::of(callable.function.as_ref()?, callable.class.as_ref().map(|class| class.own())))
         };
         let name = subject.definition.as_ref().map(|definition| definition.name.as_str()).or(subject.path.last_name());
         let by_name = || Description::named(name.into_iter().chain(method.and_then(Expr::last_name)));

@@ -1,14 +1,18 @@
 //! What one test file teaches.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Description, PatternId, Style};
 use crate::Language;
-use crate::case::{Case, Expr, Provider, Recipe};
+use crate::case::{Case, Expr, Provider, Recipe, Symbol};
 use crate::source::Definition;
+
+/// Where each name comes from.
+pub type Symbols = BTreeMap<String, Provider>;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Suite {
@@ -57,13 +61,47 @@ impl Suite {
         }
     }
 
-    /// The outermost expressions of its examples, samples and declarations.
-    pub fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+    /// Visits every expression of its examples, samples and declarations, children first.
+    pub fn rewrite(&mut self, mut change: impl FnMut(&mut Expr)) {
         let in_examples = self.examples.iter_mut().flat_map(|Example { case, skeleton, inputs, .. }| {
             case.exprs_mut().chain(skeleton.exprs_mut()).chain(inputs.iter_mut().flat_map(Recipe::exprs_mut))
         });
         let in_samples = self.samples.iter_mut().flat_map(|sample| sample.recipe.exprs_mut());
-        in_examples.chain(in_samples).chain(self.declarations.values_mut())
+        in_examples.chain(in_samples).chain(self.declarations.values_mut()).for_each(|expr| expr.rewrite(&mut change));
+    }
+
+    /// For storing: writes each symbol as a `Var`, if its name means nothing else in the suite.
+    pub fn shorten_symbols(&mut self) -> Symbols {
+        let mut meanings: HashMap<String, Option<Arc<Symbol>>> = HashMap::new();
+        self.rewrite(|expr| {
+            let (name, symbol) = match &*expr {
+                Expr::Var(name) => (name, None),
+                Expr::Symbol(symbol) => (&symbol.name, Some(symbol)),
+                _ => return,
+            };
+            match meanings.get_mut(name) {
+                Some(meaning) => _ = meaning.take_if(|meaning| Some(&*meaning) != symbol),
+                None => _ = meanings.insert(name.clone(), symbol.cloned()),
+            }
+        });
+        self.rewrite(|expr| match expr {
+            Expr::Symbol(symbol) if meanings[&symbol.name].is_some() => *expr = Expr::var(&symbol.name),
+            _ => {}
+        });
+        meanings.into_iter().filter_map(|(name, symbol)| Some((name, symbol?.provider.clone()))).collect()
+    }
+
+    /// Undoes [`Suite::shorten_symbols`].
+    pub fn with_symbols(mut self, symbols: &Symbols) -> Self {
+        let symbol = |(name, provider): (&String, &Provider)| Symbol { name: name.clone(), provider: provider.clone() };
+        let symbols: HashMap<&str, Expr> =
+            symbols.iter().map(|named| (named.0.as_str(), symbol(named).into())).collect();
+        self.rewrite(|expr| {
+            if let Some(symbol) = expr.as_var().and_then(|name| symbols.get(name)) {
+                *expr = symbol.clone();
+            }
+        });
+        self
     }
 
     pub fn drop_unused_declarations(&mut self) {

@@ -1,5 +1,7 @@
 //! Makes the model of a class, with what it inherits.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -15,6 +17,29 @@ const ENUMS: &[&str] = &["enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag
 
 fn outline_of(class: Place<'_>) -> Option<&ClassOutline> {
     if let Value::Class(index) = class.slot().value { Some(&class.outline.classes[index]) } else { None }
+}
+
+/// A class and then its ancestors, each with only its own members. Thousands of classes may share one large base.
+#[derive(Clone)]
+pub(crate) struct Lineage(Arc<[Arc<Class>]>);
+
+impl Lineage {
+    pub fn own(&self) -> &Class {
+        &self.0[0]
+    }
+
+    pub fn constructor(&self) -> Option<&Function> {
+        self.0.iter().find_map(|class| class.constructor.as_ref())
+    }
+
+    /// A property of that name hides the methods above it.
+    pub fn method(&self, name: &str) -> Option<&Function> {
+        let declared = self.0.iter().find_map(|class| {
+            let method = class.methods.iter().find(|method| method.name == name);
+            (method.is_some() || class.properties.iter().any(|property| property.name == name)).then_some(method)
+        });
+        declared.flatten()
+    }
 }
 
 impl<'s> Sources<'s> {
@@ -188,13 +213,20 @@ impl<'s> Sources<'s> {
         Some(params)
     }
 
+    pub(super) fn lineage_at(&'s self, place: Place<'s>) -> Lineage {
+        let line = std::iter::once(place).chain(self.ancestors(place).into_iter().filter(|base| base.is_class()));
+        let own = |class: Place<'s>| {
+            self.own_classes.get(&(class.outline.path.to_string(), class.id), || self.own_class(class).into())
+        };
+        Lineage(line.map(own).collect())
+    }
+
     pub(super) fn full_class(&'s self, place: Place<'s>) -> Class {
-        let mut class = self.own_class(place);
-        let ancestors = self.ancestors(place);
-        class.bases = ancestors.iter().filter_map(|base| self.base_type(*base)).unique().collect();
-        for base in ancestors.into_iter().filter(|base| base.is_class()) {
-            let base = self.bases.get(&(base.outline.path.to_string(), base.id), || self.own_class(base).into());
-            class.constructor = class.constructor.or_else(|| base.constructor.clone());
+        let lineage = self.lineage_at(place);
+        let mut class = lineage.own().clone();
+        class.bases = self.ancestors(place).iter().filter_map(|base| self.base_type(*base)).unique().collect();
+        class.constructor = lineage.constructor().cloned();
+        for base in &lineage.0[1..] {
             let names =
                 class.methods.iter().map(|method| &method.name).chain(class.properties.iter().map(|own| &own.name));
             let taken: std::collections::HashSet<String> = names.cloned().collect();

@@ -19,6 +19,7 @@ mod values;
 use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
+pub(crate) use classes::Lineage;
 use indexmap::IndexSet;
 use link::Place;
 pub use model::{Class, Function, FunctionKind, Import, Module, Param, Passing, Property, Variable};
@@ -42,7 +43,8 @@ pub struct Sources<'w> {
     expansions: Cache<Type, Type>,
     classes: Cache<Definition, Option<Arc<Class>>>,
     /// Without what they inherit.
-    bases: Cache<(String, Id), Arc<Class>>,
+    own_classes: Cache<(String, Id), Arc<Class>>,
+    lineages: Cache<Definition, Option<Lineage>>,
     functions: Cache<Definition, Option<Function>>,
 }
 
@@ -55,7 +57,8 @@ impl<'w> Sources<'w> {
             modules: workspace.files.iter().map(|_| OnceLock::new()).collect(),
             expansions: Cache::new(),
             classes: Cache::new(),
-            bases: Cache::new(),
+            own_classes: Cache::new(),
+            lineages: Cache::new(),
             functions: Cache::new(),
         }
     }
@@ -129,6 +132,13 @@ impl<'w> Sources<'w> {
     pub fn class(&self, definition: &Definition) -> Option<Arc<Class>> {
         self.classes.get(definition, || {
             self.defined(definition).filter(|place| place.is_class()).map(|place| Arc::new(self.full_class(place)))
+        })
+    }
+
+    /// What [`Sources::class`] tells of constructors and methods, without copying them.
+    pub(crate) fn lineage(&self, definition: &Definition) -> Option<Lineage> {
+        self.lineages.get(definition, || {
+            self.defined(definition).filter(|place| place.is_class()).map(|place| self.lineage_at(place))
         })
     }
 

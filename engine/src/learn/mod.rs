@@ -8,6 +8,7 @@ mod scope;
 use camino::Utf8PathBuf;
 use precedent_corpus::mine::Depth;
 use precedent_corpus::source::Sources;
+use precedent_corpus::workspace::Workspace;
 use precedent_index::{Catalog, Embedder, Snapshot, Store, Yields};
 pub use report::{LearnReport, PatternSummary, Unmined};
 pub(crate) use report::{prominence, rounded};
@@ -40,7 +41,7 @@ pub struct LearnOptions {
 pub fn learn_patterns(options: &LearnOptions, progress: &dyn Progress) -> Result<LearnReport> {
     let (workspace, scope) = Scope::discover(&options.cwd, &options.paths)?;
     let scope = scope.with_shard(&workspace, options.shard);
-    let mut learned = Learned::update(&Sources::new(&workspace), &scope, Some(options.depth), false, progress)?;
+    let mut learned = Learned::update(&workspace, None, &scope, Some(options.depth), progress)?;
     // A pattern outside the scope may be missing only because it has not been mined yet.
     let exists = |id: &str| !scope.is_everything() || learned.catalog.entry(id).is_some();
     learned.store.count_yields(exists, &IndexMonitor(progress))?;
@@ -61,10 +62,10 @@ pub(crate) struct Learned {
 }
 
 impl Learned {
-    /// The whole workspace, for a job that did not ask to learn. One that is `to_retrieve` needs a deep learn.
-    pub fn if_stale(sources: &Sources, to_retrieve: bool, progress: &dyn Progress) -> Result<Self> {
+    /// The whole workspace, for a job that did not ask to learn. One that will retrieve patterns lends its `sources`.
+    pub fn if_stale(workspace: &Workspace, sources: Option<&Sources>, progress: &dyn Progress) -> Result<Self> {
         let scope = Scope::everything();
-        let learned = Self::update(sources, &scope, to_retrieve.then_some(Depth::Deep), to_retrieve, progress)?;
+        let learned = Self::update(workspace, sources, &scope, sources.map(|_| Depth::Deep), progress)?;
         if learned.files_mined > 0 {
             let report = LearnReport::of(&learned, &scope);
             let unreadable = report.skipped.iter().filter(|unmined| unmined.line.is_none()).count();
@@ -78,22 +79,27 @@ impl Learned {
         Ok(learned)
     }
 
-    /// With no `depth`, that of the last learn.
+    /// With no `depth`, that of the last learn. With no `sources`, their analysis is freed as soon as mining ends.
     pub fn update(
-        sources: &Sources,
+        workspace: &Workspace,
+        sources: Option<&Sources>,
         scope: &Scope,
         depth: Option<Depth>,
-        to_retrieve: bool,
         progress: &dyn Progress,
     ) -> Result<Self> {
         let monitor = IndexMonitor(progress);
-        let store = Store::open(&sources.workspace.root, &monitor)?;
+        let store = Store::open(&workspace.root, &monitor)?;
         let _turn = store.take_turn(&monitor)?;
         let mut snapshot = store.load(&monitor)?;
         let before = snapshot.manifest.clone();
-        crate::pack::update(&mut snapshot, sources.workspace, progress)?;
-        let files_mined = mining::update(&mut snapshot, sources, scope, depth.unwrap_or(before.depth), progress)?;
-        let catalog = Catalog::of(&mut snapshot, Embedder::choose(&monitor)?, to_retrieve, &monitor)?;
+        crate::pack::update(&mut snapshot, workspace, progress)?;
+        let mut mine =
+            |sources: &Sources| mining::update(&mut snapshot, sources, scope, depth.unwrap_or(before.depth), progress);
+        let files_mined = match sources {
+            Some(sources) => mine(sources),
+            None => mine(&Sources::new(workspace)),
+        }?;
+        let catalog = Catalog::of(&mut snapshot, Embedder::choose(&monitor)?, sources.is_some(), &monitor)?;
         crate::sandbox::check_interrupt()?;
         if snapshot.manifest != before {
             progress.stage("Saving patterns", None);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
-use precedent_corpus::case::{Case, Expr, Provider, Step, Symbol};
+use precedent_corpus::case::{Case, Expr, Provider};
 use precedent_corpus::mine::{Example, Suite};
 use precedent_index::PACK_PREFIX;
 
@@ -32,7 +32,7 @@ pub fn part_of(mut suite: Suite, package: &str, root: &Utf8Path) -> Part {
         let skeleton = std::mem::take(skeleton);
         skeletons.entry(pattern.clone()).or_insert(skeleton);
     }
-    let symbols = shorten_symbols(&mut suite);
+    let symbols = suite.shorten_symbols();
     let record = |Example { title, pattern, subject, description, inputs, case, .. }| ExampleRecord {
         title,
         pattern,
@@ -62,57 +62,32 @@ pub fn suite_of(Part { file, skeletons }: Part, pack: &str) -> Suite {
     let mut suite = Suite::empty(home.join(&file.path), home.clone(), file.language);
     for (line, (_, test)) in (1..).zip(&file.examples.into_iter().chunk_by(|example| example.title.clone())) {
         suite.examples.extend(test.map(|ExampleRecord { title, pattern, subject, description, inputs, steps }| {
-            let skeleton = skeletons[&pattern].clone();
-            Example { title, line, case: Case { steps }, subject, pattern, skeleton, inputs, description }
+            Example {
+                title,
+                line,
+                case: Case { steps },
+                subject,
+                pattern,
+                skeleton: Case::default(),
+                inputs,
+                description,
+            }
         }));
     }
     (suite.tests, suite.style, suite.imports) = (file.has_tests.into(), file.style, file.imports);
     (suite.samples, suite.declarations) = (file.recipes, file.declarations);
-
-    // A skeleton spells its symbols out, and its variables may have their names.
-    let skeletons = suite.examples.iter_mut().map(|example| std::mem::take(&mut example.skeleton)).collect_vec();
-    rewrite(&mut suite, |expr| {
-        if let Some((name, provider)) = expr.as_var().and_then(|name| file.symbols.get_key_value(name)) {
-            *expr = Symbol { name: name.clone(), provider: provider.clone() }.into();
-        }
-    });
-    suite.examples.iter_mut().zip(skeletons).for_each(|(example, skeleton)| example.skeleton = skeleton);
-    rewrite(&mut suite, |expr| {
+    // Before the skeletons come in, as their variables may have the names of symbols.
+    let mut suite = suite.with_symbols(&file.symbols);
+    suite.examples.iter_mut().for_each(|example| example.skeleton = skeletons[&example.pattern].clone());
+    suite.rewrite(|expr| {
         if let Expr::Symbol(symbol) = expr
+            && matches!(symbol.provider, Provider::Declared { .. })
             && let Provider::Declared { file } = &mut Arc::make_mut(symbol).provider
         {
             *file = home.join(&*file);
         }
     });
     suite
-}
-
-/// Writes each symbol as a `Var`, if its name means nothing else in the file, and gives what these stand for.
-fn shorten_symbols(suite: &mut Suite) -> BTreeMap<String, Provider> {
-    let mut meanings: BTreeMap<String, Option<Provider>> = BTreeMap::new();
-    rewrite(suite, |expr| {
-        let (name, provider) = match expr {
-            Expr::Var(name) => (&*name, None),
-            Expr::Symbol(symbol) => (&symbol.name, Some(&symbol.provider)),
-            _ => return,
-        };
-        match meanings.get_mut(name) {
-            Some(meaning) => _ = meaning.take_if(|meaning| Some(&*meaning) != provider),
-            None => _ = meanings.insert(name.clone(), provider.cloned()),
-        }
-    });
-    let steps = suite.examples.iter().flat_map(|example| &example.case.steps);
-    steps.filter_map(Step::bound_name).for_each(|name| _ = meanings.remove(name));
-    let symbols: BTreeMap<_, _> = meanings.into_iter().filter_map(|(name, meaning)| Some((name, meaning?))).collect();
-    rewrite(suite, |expr| match expr {
-        Expr::Symbol(symbol) if symbols.contains_key(&symbol.name) => *expr = Expr::var(&symbol.name),
-        _ => {}
-    });
-    symbols
-}
-
-pub fn rewrite(suite: &mut Suite, mut change: impl FnMut(&mut Expr)) {
-    suite.exprs_mut().for_each(|expr| expr.rewrite(&mut change));
 }
 
 fn is_shallow(expr: &Expr) -> bool {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use precedent_corpus::Language;
-use precedent_corpus::case::{Case, Expr, Provider, Recipe, Step};
-use precedent_corpus::mine::{self, Description, PatternId, Sample, Style};
+use precedent_corpus::case::{Case, Expr, Recipe, Step};
+use precedent_corpus::mine::{self, Description, PatternId, Sample, Style, Symbols};
 use precedent_corpus::source::Definition;
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +47,7 @@ pub struct FileRecord {
     pub style: Style,
     pub imports: Vec<Utf8PathBuf>,
     /// Below, a `Var` with one of these names stands for that symbol.
-    pub symbols: BTreeMap<String, Provider>,
+    pub symbols: Symbols,
     pub declarations: BTreeMap<String, Expr>,
     pub recipes: Vec<Sample>,
     pub examples: Vec<ExampleRecord>,

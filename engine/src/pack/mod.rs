@@ -15,7 +15,6 @@ use camino::{Utf8Path, Utf8PathBuf};
 use format::Pack;
 use itertools::Itertools;
 use precedent_corpus::mine::Depth;
-use precedent_corpus::source::Sources;
 use precedent_index::Store;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -78,8 +77,7 @@ pub fn export_pack(options: &ExportOptions, progress: &dyn Progress) -> Result<P
     let packages = named_packages(&workspace, &options.packages)?;
     check_destination(&options.cwd, &options.file)?;
     let scope = Scope::everything().with_shard(&workspace, options.shard);
-    let Learned { snapshot, .. } =
-        Learned::update(&Sources::new(&workspace), &scope, Some(Depth::Deep), false, progress)?;
+    let Learned { snapshot, .. } = Learned::update(&workspace, None, &scope, Some(Depth::Deep), progress)?;
     progress.stage("Writing the pack", None);
     let files = snapshot.manifest.files.iter().filter(|(path, _)| scope.contains(path)).filter_map(|(path, mined)| {
         let package = workspace.package_of(path).filter(|own| packages.iter().any(|it| std::ptr::eq(*it, *own)))?;

@@ -10,7 +10,6 @@ use precedent_corpus::case::{Expr, Piece, Provider, Step};
 use precedent_corpus::mine::Suite;
 use regex::Regex;
 
-use super::convert::rewrite;
 use crate::secret::{MIN_EMBEDDED, compiled, is_secret, labelled, tokens};
 
 const REDACTED: &str = "redacted";
@@ -23,7 +22,7 @@ static MACHINE_PATH: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn scrub(suite: &mut Suite, root: &Utf8Path) {
     let scrubber = Scrubber { secrets: named_secrets(suite), root };
-    rewrite(suite, |expr| match expr {
+    suite.rewrite(|expr| match expr {
         Expr::Text(text) => _ = scrubber.clean(text),
         Expr::Bytes(bytes) if scrubber.clean(&mut String::from_utf8_lossy(bytes).into()) => *bytes = REDACTED.into(),
         Expr::Code { pieces, .. } => {
@@ -33,10 +32,8 @@ pub fn scrub(suite: &mut Suite, root: &Utf8Path) {
                 }
             }
         }
-        Expr::Symbol(symbol) => {
-            if let Provider::Import { module, .. } = &mut Arc::make_mut(symbol).provider
-                && module.specifier.starts_with('/')
-            {
+        Expr::Symbol(symbol) if matches!(&symbol.provider, Provider::Import { module, .. } if module.specifier.starts_with('/')) => {
+            if let Provider::Import { module, .. } = &mut Arc::make_mut(symbol).provider            {
                 scrubber.clean(&mut module.specifier);
             }
         }
@@ -74,7 +71,7 @@ fn named_secrets(suite: &mut Suite) -> BTreeSet<String> {
             _ => {}
         }
     }
-    rewrite(suite, |expr| match &*expr {
+    suite.rewrite(|expr| match &*expr {
         Expr::Map(entries) => entries.iter().for_each(|(key, value)| note(name_of(key), value)),
         Expr::Call(_, args) | Expr::New(_, args) => {
             args.iter().for_each(|arg| note(arg.keyword.as_deref().unwrap_or_default(), &arg.value));

@@ -51,7 +51,7 @@ pub fn entries(snapshot: &mut Snapshot, known: Vec<Entry>, monitor: &dyn Monitor
         let is_wanted = |id: &str| origins.get(id).is_some_and(|origin| origin.pack == pack);
         let needed = summaries.filter(|(_, summary)| summary.patterns.iter().any(|id| is_wanted(id))).collect_vec();
         let decoded =
-            needed.par_iter().map(|(_, summary)| monitor.check_interrupt().and_then(|()| blobs.get(summary.suite)));
+            needed.par_iter().map(|(_, summary)| monitor.check_interrupt().and_then(|()| blobs.examples(summary)));
         let suites: Vec<Suite> = decoded.collect::<Result<_>>()?;
         let reaches = reaches(&suites, is_wanted);
         for ids in reaches.keys().copied().collect_vec().chunks(JOINED_A_ROUND) {

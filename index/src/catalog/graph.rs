@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hnsw_rs::prelude::{AnnT, DistL2, Hnsw, HnswIo};
+use hnsw_rs::prelude::{AnnT, Distance, Hnsw, HnswIo};
 use itertools::Itertools;
 use ndarray::{Array2, ArrayView1};
 use precedent_corpus::Language;
@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Entry;
+use super::space::DIMENSIONS;
 use crate::store::Blobs;
 use crate::{Digest, Error, Monitor, Result, digest};
 
@@ -32,8 +33,24 @@ pub struct StoredGraph {
 }
 
 pub struct Graph {
-    hnsw: Hnsw<'static, f32, DistL2>,
+    hnsw: Hnsw<'static, f32, SquaredDistance>,
     nodes: Vec<Vec<usize>>,
+}
+
+/// It orders points as hnsw_rs's own `DistL2` does, but sums in lanes, which the compiler can vectorise.
+#[derive(Default)]
+struct SquaredDistance;
+
+impl Distance<f32> for SquaredDistance {
+    fn eval(&self, left: &[f32], right: &[f32]) -> f32 {
+        const LANES: usize = 16;
+        const { assert!(DIMENSIONS.is_multiple_of(LANES)) };
+        let mut sums = [0.0; LANES];
+        for (left, right) in left.as_chunks::<LANES>().0.iter().zip(right.as_chunks::<LANES>().0) {
+            sums = std::array::from_fn(|lane| sums[lane] + (left[lane] - right[lane]).powi(2));
+        }
+        sums.iter().sum()
+    }
 }
 
 /// A graph for each language, of the patterns that are retrieved by likeness.
@@ -64,7 +81,7 @@ impl StoredGraph {
         entries: impl Iterator<Item = (usize, ArrayView1<'a, f32>)>,
         monitor: &dyn Monitor,
     ) -> Result<(Self, [Vec<u8>; 2])> {
-        let hnsw = Hnsw::new(CONNECTIONS, 0, LAYERS, BUILD_BREADTH, DistL2);
+        let hnsw = Hnsw::new(CONNECTIONS, 0, LAYERS, BUILD_BREADTH, SquaredDistance);
         let mut nodes: Vec<Vec<usize>> = Vec::new();
         let mut node_of: HashMap<Vec<u32>, usize> = HashMap::new();
         // One at a time: a parallel build differs from run to run.

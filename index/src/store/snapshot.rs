@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use itertools::Itertools;
 use precedent_corpus::Language;
 use precedent_corpus::case::{Case, Expr};
-use precedent_corpus::mine::{Depth, PatternId, Sample, SkippedTest, Suite};
+use precedent_corpus::mine::{Depth, PatternId, Sample, SkippedTest, Suite, Symbols};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -98,18 +98,20 @@ pub struct EncodedSuite {
 
 impl EncodedSuite {
     pub fn of(mut suite: Suite) -> Result<Self> {
+        let fillable = suite.examples.iter().filter(|example| is_fillable(&example.skeleton));
+        let fillable_tests = suite.tests.min(fillable.unique_by(|example| example.line).count() as u32);
+        let symbols = suite.shorten_symbols();
         let cases = suite.examples.iter_mut().map(|example| take(&mut example.case)).collect();
         let bulk: Bulk = (cases, take(&mut suite.samples), take(&mut suite.declarations));
         // The manifest has them.
         suite.read.clear();
         let mut blobs = Blobs::default();
-        let fillable = suite.examples.iter().filter(|example| is_fillable(&example.skeleton));
         let summary = Summary {
-            suite: blobs.put(&suite)?,
+            suite: blobs.put(&(&suite, symbols))?,
             bulk: blobs.put(&bulk)?,
             is_generated: suite.is_generated,
             tests: suite.tests,
-            fillable_tests: suite.tests.min(fillable.unique_by(|example| example.line).count() as u32),
+            fillable_tests,
             patterns: suite.examples.iter().map(|example| &example.pattern).sorted().dedup().cloned().collect(),
             imports: suite.imports,
             skipped: suite.skipped,
@@ -125,10 +127,10 @@ impl Snapshot {
     }
 
     pub fn suite(&self, summary: &Summary) -> Result<Suite> {
-        let mut suite: Suite = self.blobs.get(summary.suite)?;
+        let (mut suite, symbols): (Suite, Symbols) = self.blobs.get(summary.suite)?;
         let (cases, samples, declarations): Bulk = self.blobs.get(summary.bulk)?;
         suite.examples.iter_mut().zip(cases).for_each(|(example, case)| example.case = case);
-        Ok(Suite { samples, declarations, ..suite })
+        Ok(Suite { samples, declarations, ..suite }.with_symbols(&symbols))
     }
 }
 
@@ -167,6 +169,11 @@ impl Blobs {
         Ok(encoded.into_iter().map(|bytes| self.put_bytes(bytes)).collect())
     }
 
+    /// A suite without its `Bulk`.
+    pub fn examples(&self, summary: &Summary) -> Result<Suite> {
+        self.get(summary.suite).map(|(suite, symbols): (Suite, Symbols)| suite.with_symbols(&symbols))
+    }
+
     pub fn bytes(&self, key: Digest) -> Result<&[u8]> {
         self.0.get(&key).map(AsRef::as_ref).ok_or_else(|| Error::store("a value is missing"))
     }
@@ -177,9 +184,9 @@ impl Blobs {
 }
 
 pub(super) fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>> {
-    postcard::to_stdvec(value).map_err(Error::store)
+    Ok(lz4_flex::compress_prepend_size(&postcard::to_stdvec(value).map_err(Error::store)?))
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(Error::store)
+    postcard::from_bytes(&lz4_flex::decompress_size_prepended(bytes).map_err(Error::store)?).map_err(Error::store)
 }
