@@ -21,6 +21,8 @@ CHANGED = "packages/sympy/sympy/core/tests/test_arit.py"
 SUFFIXES = ["Amber", "Birch", "Coral", "Dune", "Ember", "Fjord", "Grove", "Heath", "Isle"]
 DEFINITION = re.compile(r"\b(?:def|class|function) +(?!test|_|setUp|tearDown|assert)(\w{6,})")
 SHARDS = 4
+# A pack of all the packages is past the size limit.
+EXPORTED = ["click", "zod", "wordpress-data"]
 
 
 @dataclass
@@ -84,10 +86,11 @@ def change_one_file(binary: str, root: Path) -> Cost:
 def shards_equal_one_run(binary: str, root: Path, scratch: Path) -> bool:
     whole, merged = str(scratch / "whole.json"), str(scratch / "merged.json")
     parts = [str(scratch / f"{part}.json") for part in range(SHARDS)]
-    run([binary, "pack", "export", whole], root)
+    export = [binary, "pack", "export", *(f"--package=packages/{name}" for name in EXPORTED)]
+    run([*export, whole], root)
     for number, part in enumerate(parts, 1):
         shutil.rmtree(root / ".precedent")
-        run([binary, "pack", "export", part, "--shard", f"{number}/{SHARDS}"], root)
+        run([*export, part, "--shard", f"{number}/{SHARDS}"], root)
     run([binary, "pack", "merge", *parts, "--output", merged], root)
     print(f"  the pack has {Path(whole).stat().st_size / 1e6:.0f} MB")
     return filecmp.cmp(whole, merged, shallow=False)
@@ -123,7 +126,9 @@ def main() -> int:
         raise SystemExit("name the binaries with --bin and --ast-grep")
     binary, ast_grep = (str(Path(str(path)).resolve()) for path in found)
     root = Path(run([sys.executable, str(HERE / "quality/monorepo.py")], HERE).output.splitlines()[-1])
-    rules = [f"id: {name}\nlanguage: {name}\nrule: {{kind: {kind}_statement, regex: ^$}}" for name, kind in RULES.items()]
+    rules = [
+        f"id: {name}\nlanguage: {name}\nrule: {{kind: {kind}_statement, regex: ^$}}" for name, kind in RULES.items()
+    ]
 
     # It fills the word cache and the page cache.
     run([binary, "patterns", "search", "parse a date"], root)
