@@ -38,6 +38,11 @@ pub enum Command {
     },
     /// Write tests for source files, learning first if need be
     GenerateTests(GenerateFlags),
+    /// Write property tests for source files, with fast-check or Hypothesis
+    GenerateProperty(crate::property::PropertyFlags),
+    /// Work test-first: write a failing test, make it pass, and check a refactoring
+    #[command(subcommand)]
+    GenerateTdd(crate::tdd::TddCommand),
     /// Draw test data from a schema or a type
     GenerateData(crate::data::DataFlags),
     /// Run a system test or the application, and record its components' calls for generate-tests

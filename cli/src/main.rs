@@ -5,9 +5,11 @@ mod data;
 mod exit;
 mod pack;
 mod process;
+mod property;
 mod record;
 mod reporter;
 mod summary;
+mod tdd;
 mod terminal;
 
 use std::process::ExitCode;
@@ -49,6 +51,8 @@ fn run(arguments: Arguments) -> Result<Exit> {
             output.show(&report, summary::generated)?;
             Ok(if report.succeeded() { Exit::Done } else { Exit::Failed })
         }
+        Command::GenerateProperty(flags) => flags.run(cwd, &output),
+        Command::GenerateTdd(command) => command.run(cwd, &output),
         Command::GenerateData(flags) => flags.run(cwd, &output),
         Command::Record(flags) => record::run(flags, cwd, &output),
         Command::Check { paths, no_mutants, no_sandbox } => {

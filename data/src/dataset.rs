@@ -107,6 +107,9 @@ impl Dataset {
         let mut drawer = Drawer::new(&name, schema, keys, self.locale.clone(), self.pools.clone(), rng.fork());
         let mut warnings = std::mem::take(&mut drawer.schema.warnings);
         let root = drawer.schema.root;
+        if drawer.schema.nodes[root].rules.is_empty() {
+            warnings.push(format!("{} has no rule, so any value meets it", drawer.schema.nodes[root].place));
+        }
         // This finds a schema that cannot be met before anything is written.
         let is_object = drawer.record(root).map_err(|miss| explain(&drawer, miss))?.kind() == kind::OBJECT;
         let variants = servable_variants(&mut drawer, mode, is_object && writer.is_tabular(), &mut warnings)?;
@@ -177,7 +180,8 @@ fn servable_variants(
 
 fn explain(drawer: &Drawer, Miss { fault, cause }: Miss) -> Error {
     let trouble = match cause {
-        Cause::Rule | Cause::Fuel => "cannot be met together with the rules around it; loosen one of them",
+        Cause::Rule | Cause::Fuel => "cannot be met by any value that was found; loosen it or the rules around it",
+        Cause::Size => "asks for more than two million items in one record; lower it",
         Cause::Depth => "nests without end; make the way back optional",
         Cause::Unique => "has too few values for so many records; allow more, or lower `--count`",
         Cause::Reference => {

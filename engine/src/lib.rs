@@ -22,6 +22,8 @@ mod shard;
 pub use check::{CheckOptions, CheckReport, CheckedFile, ModuleScore, Problem, ProblemKind, check_tests};
 pub use data::{DataFormat, DataMode, DataOptions, DataReport, DataSettings, EntityReport, generate_data};
 pub use error::{Error, Result};
+pub use generate::property::{PropertyFile, PropertyOptions, PropertyReport, PropertySummary, generate_properties};
+pub use generate::tdd::{Difference, Failure, Red, Suggestion, TddOptions, TddPhase, TddReport, generate_tdd};
 pub use generate::{Aim, Existing, generate_tests};
 pub use learn::{LearnOptions, LearnReport, PatternSummary, Unmined, learn_patterns};
 pub use pack::{ExportOptions, PackList, PackSummary, add_pack, export_pack, list_packs, merge_packs, remove_pack};

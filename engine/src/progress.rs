@@ -57,6 +57,13 @@ pub enum Event {
         done: usize,
         total: usize,
     },
+    TddPhaseCompleted {
+        phase: &'static str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        test_code: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        implementation_code: Option<String>,
+    },
     /// One stage of a module's way ended, in which the probes ran this many programs.
     StageCompleted {
         source_file: Utf8PathBuf,

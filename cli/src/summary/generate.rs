@@ -133,7 +133,7 @@ fn crash(finding: &Finding) -> String {
     format!("{} crashes with {}\n{}", line(&finding.subject), style(line(&finding.error)).red(), block(&finding.call))
 }
 
-fn reason(skipped: &Skipped) -> String {
+pub(super) fn reason(skipped: &Skipped) -> String {
     let subject = skipped.subject.as_ref().map(|subject| format!("{}: ", line(subject)));
     subject.unwrap_or_default() + &block(&skipped.reason)
 }

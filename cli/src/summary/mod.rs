@@ -5,14 +5,18 @@ mod generate;
 mod learn;
 pub mod pack;
 mod patterns;
+mod property;
 mod record;
+mod tdd;
 
 pub use check::checked;
 use console::style;
 pub use generate::generated;
 pub use learn::learned;
 pub use patterns::{pattern, pattern_list};
+pub use property::properties;
 pub use record::{cleared, recorded, recordings};
+pub use tdd::phase;
 
 use crate::terminal::block;
 

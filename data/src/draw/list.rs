@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use super::plan::{Plan, PlanId};
-use super::{ATTEMPTS, Drawer, Drawn, PLAUSIBLE_ATTEMPTS, Slot};
+use super::{ATTEMPTS, Cause, Drawer, Drawn, Miss, PLAUSIBLE_ATTEMPTS, Slot};
 use crate::schema::{Id, Rule};
 use crate::value::{Value, kind};
 
+/// In one record, since the lengths of nested lists multiply.
+const MAX_ITEMS: usize = 2_000_000;
 const USUAL_LENGTH: usize = 3;
 /// Deeper lists are as short as they may be.
 const FULL_DEPTH: usize = 3;
@@ -54,6 +56,10 @@ impl Drawer {
             () => fixed + self.rng.usize(1..=USUAL_LENGTH),
         };
         let length = span.nearest(length.max(list.contained.len()));
+        self.items += length;
+        if self.items > MAX_ITEMS {
+            return Err(Miss { fault: plan.fault("minItems"), cause: Cause::Size });
+        }
         let mut also = Vec::new();
         if !list.contained.is_empty() {
             also = list.contained.iter().copied().map(Some).chain(std::iter::repeat(None)).take(length).collect();

@@ -42,6 +42,7 @@ pub enum Cause {
     Rule,
     Depth,
     Fuel,
+    Size,
     Unique,
     Reference,
 }
@@ -86,13 +87,28 @@ pub struct Drawer {
     known: HashMap<Demand, PlanId>,
     depth_limit: usize,
     fuel: u32,
+    /// How many items the lists of this record have had.
+    items: usize,
 }
 
 impl Drawer {
     pub fn new(name: &str, schema: Schema, keys: Keys, locale: Rc<Locale>, pools: Rc<Pools>, rng: Rng) -> Self {
         let root = Rc::new(Hint { meaning: Meaning::of("", name, &locale, &pools), link: None });
         let (plans, known, left_out) = Default::default();
-        Self { schema, keys, left_out, locale, pools, rng, root, plans, known, depth_limit: FIRST_DEPTH_LIMIT, fuel: 0 }
+        Self {
+            schema,
+            keys,
+            left_out,
+            locale,
+            pools,
+            rng,
+            root,
+            plans,
+            known,
+            depth_limit: FIRST_DEPTH_LIMIT,
+            fuel: 0,
+            items: 0,
+        }
     }
 
     /// A value that was checked against all of `root`. Its unique fields count once `Keys::commit` is called.
@@ -103,13 +119,13 @@ impl Drawer {
         let (plan, hint) = (self.plan(vec![root]), self.root.clone());
         let mut attempt = 0;
         loop {
-            self.fuel = FUEL;
+            (self.fuel, self.items) = (FUEL, 0);
             self.keys.undo(0);
             let drawn = self.draw(plan, Slot { hint: &hint, depth: 0, serial: None, attempt: 0, traits: [0; 3] });
             attempt += 1;
             match drawn.and_then(|value| Ok(self.schema.check(root, &value).map(|()| value)?)) {
                 Ok(value) => return Ok(value),
-                Err(miss) if attempt == RECORD_ATTEMPTS => return Err(miss),
+                Err(miss) if attempt == RECORD_ATTEMPTS || miss.cause == Cause::Size => return Err(miss),
                 Err(miss) => self.depth_limit += usize::from(miss.cause == Cause::Depth),
             }
         }

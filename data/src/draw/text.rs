@@ -11,7 +11,7 @@ impl Drawer {
         let is_plausible = slot.attempt < PLAUSIBLE_ATTEMPTS;
         let list = plan.format.map(|format| self.locale.list(format.list)).or(meaning.list);
         let takes_turn = if plan.format.is_some() { slot.attempt.is_multiple_of(2) } else { slot.attempt == 0 };
-        if !plan.patterns.is_empty() && !(list.is_some() && takes_turn) {
+        if !(plan.patterns.is_empty() || (list.is_some() && takes_turn)) {
             return self.matching(plan, span, is_plausible);
         }
         if !is_plausible && plan.format.is_none() {

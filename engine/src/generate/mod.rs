@@ -3,6 +3,8 @@
 mod aim;
 mod borrow;
 mod carve;
+mod desk;
+mod domain;
 mod draft;
 mod flaws;
 mod gate;
@@ -15,6 +17,7 @@ mod module;
 mod observe;
 mod placement;
 mod polish;
+pub mod property;
 mod propose;
 mod render;
 mod scene;
@@ -24,6 +27,7 @@ mod select;
 mod style;
 mod summary;
 mod targets;
+pub mod tdd;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

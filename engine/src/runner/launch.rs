@@ -157,6 +157,7 @@ impl Launch {
             // Python fails on a locale that the machine lacks, where Node carries its own.
             set("LC_ALL", &"C.UTF-8");
             set("PYTHONHASHSEED", &variant);
+            set("HYPOTHESIS_STORAGE_DIRECTORY", &self.temporary.join("hypothesis"));
             if toolchain.lacks_bytecode {
                 set("PYTHONPYCACHEPREFIX", &cache.join("bytecode"));
             }

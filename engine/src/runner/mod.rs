@@ -148,6 +148,17 @@ impl Runner {
         self.project.toolchain.has(dependency)
     }
 
+    /// Fails with `Error::Environment`, and the command that adds it, if the tests cannot import this dependency.
+    pub fn require(&self, dependency: &str) -> Result<()> {
+        let Project { layout, package, toolchain, .. } = &*self.project;
+        let folder = toolchain::below(&layout.root, &package.dir);
+        match self.framework {
+            _ if self.has(dependency) => Ok(()),
+            Framework::Pytest => Err(python::lacks_tool(&layout.root, &folder, &toolchain.interpreter, dependency)),
+            _ => Err(node::Installer::of(&layout.root, &folder).lacks_tool(dependency)),
+        }
+    }
+
     /// `replaced` gives files other contents in the copy. Two shadows that live at once never share a path.
     pub fn shadow(&self, replaced: &[(&Utf8Path, &str)]) -> Result<Shadow> {
         Ok(Shadow(Arc::new(Replica::new(&self.project, replaced)?)))

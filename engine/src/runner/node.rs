@@ -25,7 +25,7 @@ pub(super) fn locate(workspace: &Workspace, package: &Package, framework: Framew
     let mut toolchain = Toolchain { module_folders, ..Toolchain::default() };
     let name = framework.name();
     let installer = Installer::of(&workspace.root, &folder);
-    let runner = toolchain.package_folder(name).ok_or_else(|| installer.lacks_runner(name))?;
+    let runner = toolchain.package_folder(name).ok_or_else(|| installer.lacks_tool(name))?;
     let own = manifest(&folder);
     let is_sibling = |name: &str| workspace.packages.iter().any(|package| package.name == name);
     let is_missing =
@@ -78,7 +78,7 @@ fn interpreter(folder: &Utf8Path) -> Result<Utf8PathBuf> {
 }
 
 /// Words the command that installs what is missing.
-struct Installer<'p> {
+pub(super) struct Installer<'p> {
     root: &'p Utf8Path,
     package: &'p Utf8Path,
     /// The folder of the lock file.
@@ -88,7 +88,7 @@ struct Installer<'p> {
 }
 
 impl<'p> Installer<'p> {
-    fn of(root: &'p Utf8Path, package: &'p Utf8Path) -> Self {
+    pub fn of(root: &'p Utf8Path, package: &'p Utf8Path) -> Self {
         let locked = |top: &'p Utf8Path| Some((top, MANAGERS.into_iter().find(|(lock, ..)| top.join(lock).exists())?));
         let (top, (_, install, add)) = up_to(root, package).find_map(locked).unwrap_or((package, MANAGERS[4]));
         Self { root, package, top, install, add }
@@ -106,7 +106,7 @@ impl<'p> Installer<'p> {
         })
     }
 
-    fn lacks_runner(&self, name: &str) -> Error {
+    pub fn lacks_tool(&self, name: &str) -> Error {
         let Self { root, package, add, .. } = self;
         if up_to(root, package).any(|folder| declared(&manifest(folder)).any(|declared| declared == name)) {
             return self.lacks(name);

@@ -27,6 +27,16 @@ struct Description {
     has_bytecode: bool,
 }
 
+/// For a development dependency that the project has yet to add.
+pub(super) fn lacks_tool(root: &Utf8Path, folder: &Utf8Path, python: &Utf8Path, name: &str) -> Error {
+    let command = match lock_file(root, folder) {
+        Some("uv.lock") => format!("uv add --dev {name}"),
+        Some(_) => format!("poetry install && poetry add --group dev {name}"),
+        None => format!("{python} -m pip install {name}"),
+    };
+    Error::Environment(format!("{name} is not installed for {python}. Run `{command}` in {folder}"))
+}
+
 pub(super) fn locate(workspace: &Workspace, package: &Package) -> Result<Toolchain> {
     let (root, folder) = (&workspace.root, below(&workspace.root, &package.dir));
     let found = choose(root, &folder)?;
@@ -40,15 +50,14 @@ pub(super) fn locate(workspace: &Workspace, package: &Package) -> Result<Toolcha
     }
     let lacks = |name: &str, arguments: &str| {
         let command = match lock_file(root, &folder) {
-            Some("uv.lock") if name == "pytest" => "uv add --dev pytest".into(),
             Some("uv.lock") => "uv sync".into(),
-            Some(_) if name == "pytest" => "poetry install && poetry add --group dev pytest".into(),
             Some(_) => "poetry install".into(),
             None => format!("{python} -m pip install {arguments}"),
         };
         Error::Environment(format!("{name} is not installed for {python}. Run `{command}` in {folder}"))
     };
-    let version = parse_version(found.pytest.as_deref().ok_or_else(|| lacks("pytest", "pytest"))?);
+    let version =
+        parse_version(found.pytest.as_deref().ok_or_else(|| lacks_tool(root, &folder, python.as_ref(), "pytest"))?);
     if version.0 < 7 {
         return Err(lacks("pytest 7 or later", "--upgrade pytest"));
     }

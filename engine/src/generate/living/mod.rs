@@ -10,7 +10,7 @@ use camino::Utf8Path;
 use itertools::Itertools;
 
 pub use self::amend::{diff, replace};
-pub use self::append::append;
+pub use self::append::{append, joined};
 pub use self::own::{OwnFile, own_files};
 pub use self::settled::settle;
 use super::goals::Standing;

@@ -126,6 +126,12 @@ impl<'a> Polisher<'a> {
         Ok(after)
     }
 
+    /// The text as the project's formatter would have it.
+    pub fn format(&mut self, text: String) -> Result<String> {
+        let formatters = self.bench.kinds().into_iter().filter(|kind| kind.duty() == Duty::Format).collect_vec();
+        Ok(self.polish(vec![text], &formatters, 0)?.pop().unwrap_or_default().text)
+    }
+
     /// Why there is no file, if a tool objected to the last one.
     pub fn refusal(&self) -> Option<Error> {
         let objection = self.objection.as_ref()?;

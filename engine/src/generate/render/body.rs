@@ -39,6 +39,7 @@ pub fn test(scene: &Scene, types: &Types, trial: &Trial, choice: &Choice) -> Tes
         steps.split_off(steps.iter().position(|step| matches!(step, Step::Expect { .. })).unwrap_or(steps.len()));
     let act = action.and_then(|_| steps.pop());
     Test {
+        given: Default::default(),
         choice: choice.clone(),
         title: String::new(),
         topic: String::new(),

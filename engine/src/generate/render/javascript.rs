@@ -58,7 +58,7 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
     let hooks = Hooks::of(scene, tests);
     let mut steps = tests
         .iter()
-        .flat_map(Test::steps)
+        .flat_map(|test| test.given.steps.iter().chain(test.steps()))
         .map(|step| assertion::phrased(scene, step))
         .chain(hooks.steps().cloned())
         .collect_vec();
@@ -186,7 +186,7 @@ impl Layout<'_> {
         let subject = class.iter().chain([name]).dedup().join(".");
         let title = if groups.is_empty() { format!("{subject} {}", test.title) } else { test.title.clone() };
         members.iter().for_each(|&at| self.paths[at] = groups.iter().chain([&title]).cloned().collect());
-        let body = test.body(self.scene, groups.len() + 1);
+        let body = test.given.around(&self.printer, test.body(self.scene, groups.len() + 1));
         if rows.is_empty() {
             return self.block(self.test_word, Some(&title), test.is_async(), &body);
         }

@@ -11,6 +11,7 @@ mod jsx;
 mod names;
 mod python;
 mod shared;
+mod stated;
 mod table;
 mod title;
 mod unittest;
@@ -22,6 +23,7 @@ use precedent_corpus::mine::GENERATED_MARK;
 
 pub use self::imports::is_standard;
 pub use self::javascript::group_word;
+pub use self::stated::{Given, unmarked};
 pub use self::title::{Summary, summaries};
 use super::draft::awaits;
 use super::link::Needs;
@@ -42,6 +44,7 @@ pub struct Test {
     pub arrange: Vec<Step>,
     pub act: Option<Step>,
     pub assert: Vec<Step>,
+    pub given: Given,
 }
 
 pub struct File {
@@ -58,7 +61,7 @@ impl Test {
     }
 
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
-        self.steps().flat_map(Step::exprs)
+        self.given.steps.iter().chain(self.steps()).flat_map(Step::exprs)
     }
 
     pub fn is_async(&self) -> bool {

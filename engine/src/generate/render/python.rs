@@ -139,9 +139,15 @@ fn function(scene: &Scene, table: &Table, name: &str, is_method: bool) -> String
     let test = &table.test;
     let rows = if table.rows.is_empty() { String::new() } else { parametrize(scene, table, usize::from(is_method)) };
     let fixtures = Needs::of(scene, test.exprs(), false).unwrap_or_default().fixtures;
-    let params =
-        is_method.then(|| "self".to_owned()).into_iter().chain(fixtures).chain(table.columns.clone()).join(", ");
+    let params = is_method
+        .then(|| "self".to_owned())
+        .into_iter()
+        .chain(fixtures)
+        .chain(table.columns.clone())
+        .chain(test.given.names.clone())
+        .join(", ");
     let mark = mark(scene, test).map(|mark| format!("@pytest.mark.{mark}\n")).unwrap_or_default();
     let body = indented(&test.body(scene, 1 + usize::from(is_method)), &printer(scene, 0).indent);
-    format!("{mark}{rows}{}def {name}({params}):\n{body}", if test.is_async() { "async " } else { "" })
+    let given = test.given.decorators(&printer(scene, usize::from(is_method)));
+    format!("{mark}{rows}{given}{}def {name}({params}):\n{body}", if test.is_async() { "async " } else { "" })
 }

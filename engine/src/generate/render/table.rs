@@ -94,6 +94,7 @@ fn in_sequence(scene: &Scene, first: &Table, second: &Table) -> Option<Table> {
         let changes = |expr: &Expr| is_mocking(expr) && !is_spy(expr) || expr.last_name() == Some("spyOn");
         table.rows.is_empty()
             && Needs::of(scene, table.test.exprs(), false).is_some_and(|needs| needs.fixtures.is_empty())
+            && table.test.given.steps.is_empty()
             && table.test.steps().all(|step| matches!(step, Step::Bind { .. } | Step::Do(_) | Step::Expect { .. }))
             && !table.test.exprs().any(|expr| expr.any(&changes) || expr.any(&|it| it.last_name() == Some("render")))
     };

@@ -36,18 +36,10 @@ pub fn append(
     let refusal = |reason: String| {
         Error::Gate(format!("in {}, {reason}; without `--append` they go in a file of their own", host.path))
     };
-    let printer = render::printer(scene, 0);
-    let manner = Manner {
-        group_word: render::group_word(scene),
-        title: &printer.expr(&Expr::text(module_name(&scene.module.path))),
-        indent: &printer.indent,
-        end: if printer.semicolons { ";" } else { "" },
-        is_marked: host.theirs().is_some(),
-    };
     let mut reason = String::new();
     for _ in 0..RUNS {
         let Some(alone) = gate(scene, types, shadow, surroundings, polisher, tests)? else { return Ok(None) };
-        let merged = merge(scene.sources, &host.path, &host.text, &alone, &manner).map_err(refusal)?;
+        let merged = joined(scene, host, &alone).map_err(refusal)?;
         let text = polisher.revise(&host.text, merged, &|text| only_inserts(&host.text, text))?;
         let failed = Ground { scene, shadow, surroundings }.new_failures(&text, Some(&host.text))?;
         let Some(first) = failed.first() else { return Ok(Some(text)) };
@@ -63,6 +55,19 @@ pub fn append(
         }
     }
     Err(refusal(reason))
+}
+
+/// The host's text with the tests of another file, or the reason why they cannot join.
+pub fn joined(scene: &Scene, host: &OwnFile, new: &str) -> Result<String, String> {
+    let printer = render::printer(scene, 0);
+    let manner = Manner {
+        group_word: render::group_word(scene),
+        title: &printer.expr(&Expr::text(module_name(&scene.module.path))),
+        indent: &printer.indent,
+        end: if printer.semicolons { ";" } else { "" },
+        is_marked: host.theirs().is_some() && !generated_parts(new).is_empty(),
+    };
+    merge(scene.sources, &host.path, &host.text, new, &manner)
 }
 
 /// The new part of a team's file does not count, since any text is scattered through a long enough one.

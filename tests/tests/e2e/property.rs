@@ -1,0 +1,97 @@
+//! `generate-property`, judged by the real libraries.
+
+use precedent_tests::Project;
+use serde_json::Value;
+
+use crate::generation::{list, text};
+
+const TYPESCRIPT: &str = "export function encode(text: string): string {
+  return [...text].map((letter) => letter.charCodeAt(0)).join(',');
+}
+
+export function decode(codes: string): string {
+  return codes ? String.fromCharCode(...codes.split(',').map(Number)) : '';
+}
+
+export class Pile {
+  private items: number[] = [];
+  push(item: number) { this.items.push(item); }
+  pop() { return this.items.pop(); }
+  get size() { return this.items.length; }
+}
+";
+
+const PYTHON: &str = "def larger(a: int, b: int) -> int:
+    return a if a > b else b
+
+
+def escape(text: str) -> str:
+    return text.replace('<', '~')[::-1]
+
+
+def unescape(text: str) -> str:
+    return text[::-1].replace('~', '<')
+";
+
+fn titles(report: &Value) -> Vec<String> {
+    list(&report["tests"][0]["properties"])
+        .iter()
+        .map(|it| format!("{} {}", text(&it["subject"]), text(&it["title"])))
+        .collect()
+}
+
+#[test]
+fn a_round_trip_and_a_model_pass_and_catch_faults() {
+    let project = Project::vitest(&[("src/codec.ts", TYPESCRIPT)]);
+    let report = project.precedent(&["generate-property", "src/codec.ts", "--json"]).assert_code(0).json();
+    let (titles, file) = (titles(&report), text(&report["tests"][0]["testFile"]));
+    assert!(
+        ["encode is undone by decode", "Pile behaves like a stack"].iter().all(|it| titles.contains(&(*it).into())),
+        "{titles:?}"
+    );
+    assert!(!titles.iter().any(|title| title.contains("queue")), "{titles:?}");
+    project.run_tests(&[file]).assert_code(0);
+    let rerun = project.precedent(&["generate-property", "src/codec.ts", "--json"]).assert_code(0).json();
+    assert!(list(&rerun["tests"]).is_empty() && rerun["unchanged"][0] == "src/codec.ts", "{rerun}");
+    project.write(
+        "src/codec.ts",
+        TYPESCRIPT.replace("items.pop()", "items.shift()").replace("charCodeAt(0)", "charCodeAt(0) + 1"),
+    );
+    let stderr = &project.run_tests(&[file]).assert_code(1).stderr.clone();
+    assert!(stderr.contains("like a stack") && stderr.contains("undone by decode"), "{stderr}");
+}
+
+#[test]
+fn a_near_miss_is_a_finding_and_a_stated_property_is_tried() {
+    let project = Project::pytest(&[("src/text.py", PYTHON)]);
+    let run = |args: &[&str], code| {
+        project.precedent(&[&["generate-property", "src/text.py", "--json"], args].concat()).assert_code(code).json()
+    };
+    let report = run(&["--property", "unescape(escape(x)) == x"], 1);
+    assert!(report["findings"][0]["call"] == "x = \"~\"" && list(&report["tests"]).is_empty(), "{report}");
+
+    let report = run(&["--property", "larger(x, y) >= x"], 0);
+    assert!(
+        titles(&report) == ["larger satisfies larger(x, y) >= x"]
+            && report["tests"][0]["properties"][0]["inputs"] == 1000
+    );
+    let file = text(&report["tests"][0]["testFile"]);
+    project.run_tests(&[file]).assert_code(0);
+    project.write("src/text.py", PYTHON.replace("a > b", "a < b"));
+    project.run_tests(&[file]).assert_code(1);
+
+    project.remove(file);
+    project.write("src/text.py", PYTHON.split_once("\n\n\n").unwrap().1);
+    let report = project.precedent(&["generate-property", "src/text.py", "--json"]).json();
+    assert!(
+        list(&report["findings"]).iter().any(|it| it["subject"] == "escape" && it["call"] == "text = \"~\""),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_missing_library_is_named_with_its_command() {
+    let project = Project::vitest(&[("src/codec.ts", TYPESCRIPT)]);
+    project.remove("node_modules/fast-check");
+    project.precedent(&["generate-property", "src"]).assert_code(3).assert_stderr("npm install --save-dev fast-check");
+}
