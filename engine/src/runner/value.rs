@@ -101,7 +101,7 @@ pub struct ClassName {
 
 /// Whether a text shows that something missing or of the wrong kind went into it.
 pub(super) fn is_garbled(text: &str) -> bool {
-    ["NaN", "undefined", "[object Object]", "<Mock "].iter().any(|mark| text.contains(mark))
+    ["NaN", "undefined", "[object Object]", "<Mock ", "unittest.mock."].iter().any(|mark| text.contains(mark))
 }
 
 impl Value {

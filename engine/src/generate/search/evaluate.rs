@@ -232,8 +232,14 @@ impl Search<'_> {
             error.message.as_deref().unwrap_or_default().lines().next().unwrap_or_default()
         );
         self.records[subject].trouble = Some(format!("every input that was tried made it fail ({error_text})"));
-        // Python's own functions refuse a value of the right type in this way.
-        if draft.typing != Typing::Declared || !is_in_subject || error.class.name == "ValueError" {
+        // Python's own functions, and its parser of arguments, refuse a value of the right type in these ways.
+        let is_refusal = plausible::has("ValueError SystemExit", &error.class.name);
+        // A statement such as `del args.name` may have left an input short of its type.
+        let is_tampered = draft
+            .steps
+            .iter()
+            .any(|step| matches!(step, Step::Statement(code) if code.opening_text().starts_with("del")));
+        if draft.typing != Typing::Declared || !is_in_subject || is_refusal || is_tampered {
             return;
         }
         // A recording shows that it needs an environment, which this draft lacks.

@@ -44,7 +44,11 @@ pub fn update(scene: &mut Scene, files: &[&OwnFile], progress: &dyn Progress) ->
         }
         let test_code = gate(scene, shadow, file, apply(&file.text, edits), progress)?;
         for Regression { test, old, .. } in changes.iter().filter(|change| tells_old_value(change)) {
-            progress.warn(&format!("{}: the title {test:?} may still tell of {}", file.path, old.iter().join("")));
+            progress.warn(&format!(
+                "{}: this title may still name the old value {}: {test}",
+                file.path,
+                old.iter().join("")
+            ));
         }
         let (source_file, test_file) = (scene.module.path.clone(), file.path.clone());
         let diff = diff(&file.path, &file.text, &test_code);

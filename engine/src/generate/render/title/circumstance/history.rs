@@ -36,7 +36,12 @@ pub fn acquaintance(types: &Types, steps: &[Step]) -> Option<Circumstance> {
         }
         _ => step.exprs()[0].any(&|expr| expr == value),
     };
-    let age = if uses.iter().any(passes) { "known" } else { "new" };
+    let gave_one = |(at, step): (usize, &Step)| {
+        step.uses(receiver)
+            && (matches!(step, Step::Statement(_)) || arguments(types, steps, at).iter().any(|it| it.0 == name))
+    };
+    let age =
+        if uses.iter().any(passes) { "known" } else { earlier.iter().enumerate().any(gave_one).then_some("new")? };
     Some(Circumstance {
         phrase: format!("for a {age} {}", object_noun(&name)),
         about: noun(&name),
