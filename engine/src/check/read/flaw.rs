@@ -91,8 +91,8 @@ impl<'t> Claim<'t> {
             _ => false,
         };
         let is_swallowed = |outer: Node| {
-            let is_tried =
-                outer.kind() == "try_statement" && field(outer, "body").is_some_and(|body| holds(body, node));
+            let is_tried = matches!(outer.kind(), "try_statement" | "with_statement")
+                && field(outer, "body").is_some_and(|body| holds(body, node));
             is_tried && grammar.swallows(syntax, outer)
         };
         if !values.is_empty() && values.iter().all(|value| is_literal(*value)) {

@@ -58,7 +58,7 @@ trait Grammar {
     fn is_import(&self, syntax: &Syntax, node: Node) -> bool;
     /// The name and the value, if a statement only binds one to the other.
     fn binding<'t>(&self, statement: Node<'t>) -> Option<(Node<'t>, Node<'t>)>;
-    /// Whether a `try` statement drops the error of an assertion in its body.
+    /// Whether a `try` or `with` statement drops the error of an assertion in its body.
     fn swallows(&self, syntax: &Syntax, statement: Node) -> bool;
     fn mark_assertion(&self, edits: &mut Edits, assertion: &Assertion);
     /// A language whose runner reports tests by the names in the file needs no such mark.

@@ -138,10 +138,15 @@ impl Grammar for Python {
             statement.kind() == "pass_statement"
                 || statement.named_child(0).is_some_and(|it| callee(syntax, it) == Some("print"))
         };
+        let is_wide = |name: Node| matches!(syntax.text_of(name), "Exception" | "BaseException" | "AssertionError");
+        if statement.kind() == "with_statement" {
+            let managers = children(statement).first().map(|clause| names(*clause)).unwrap_or_default();
+            return managers.iter().any(|name| syntax.text_of(*name) == "suppress")
+                && managers.into_iter().any(is_wide);
+        }
         let drops_all = |clause: Node| {
             let mut parts = children(clause);
             let is_idle = parts.pop().is_some_and(|block| children(block).into_iter().all(only_prints));
-            let is_wide = |name: Node| matches!(syntax.text_of(name), "Exception" | "BaseException" | "AssertionError");
             is_idle && (parts.is_empty() || parts.into_iter().flat_map(names).any(is_wide))
         };
         children(statement).into_iter().find(|clause| clause.kind() == "except_clause").is_some_and(drops_all)
