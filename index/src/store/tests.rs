@@ -73,7 +73,9 @@ fn saving_replaces_what_was_stored() {
     store.save(&snapshot_of(&suite("new")), &()).unwrap();
 
     assert_eq!(stored_suites(&store, &()), [suite("new")]);
-    change_database(&store, |database| assert_eq!(database.len(), 3, "the format, the manifest and one suite"));
+    change_database(&store, |database| {
+        assert_eq!(database.len(), 4, "the format, the manifest and two parts of a suite")
+    });
 }
 
 #[test]

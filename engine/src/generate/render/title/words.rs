@@ -26,7 +26,8 @@ const DESCRIBING: &str = "return limit check test determine apply call collect c
     validate";
 /// Verbs whose object, if none is given, is the object on which they are called.
 const REFLEXIVE: &str = "clear close copy flush reset reverse sort start stop";
-const ADJECTIVES: &str = "empty valid open full ready active safe equal stale visible internal immutable";
+const ADJECTIVES: &str =
+    "empty valid open full ready active safe equal stale visible internal immutable paid sent done due";
 const PARTICLES: &str = "and or to from in on by with within as if up out all since for of at";
 /// Last words of a name that are no noun.
 const QUALITIES: &str = "deep shallow equal sync async safe safely once";
