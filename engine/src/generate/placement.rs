@@ -44,12 +44,12 @@ impl<'a> Placement<'a> {
         suites: &[Suite],
     ) -> Utf8PathBuf {
         let is_test = |suite: &&Suite| self.workspace.file(&suite.path).is_some_and(|file| file.role == Role::Test);
-        let tests = suites.iter().filter(is_test).filter(|suite| suite.tests > 0).collect_vec();
+        // A `tests.py` lies among the sources, and shows no name that pytest would find.
+        let is_model = |suite: &&Suite| suite.tests > 0 && suite.path.file_name() != Some("tests.py");
+        let tests = suites.iter().filter(is_test).filter(is_model).collect_vec();
         let folder = folder(source, package, framework, &tests);
         let usual = if package.language == Language::Python { ("test_", "") } else { ("", ".test") };
-        // pytest finds a file by its affix, so Django's bare `tests.py` is no model for a name.
-        let is_model = |affix: &(&str, &str)| package.language != Language::Python || *affix != ("", "");
-        let affix = commonest(tests.iter().map(|suite| affixes(&suite.path)).filter(is_model)).unwrap_or(usual);
+        let affix = commonest(tests.iter().map(|suite| affixes(&suite.path))).unwrap_or(usual);
         let extension = extension(source, &tests);
         let (name, joint) = match package.language {
             Language::Python => (module_name(source).trim_matches('_'), "_"),
