@@ -59,6 +59,8 @@ fn fault_of(assertion: &Assertion, ran: bool) -> Option<(ProblemKind, &'static s
         (Some(Flaw::Swallowed), _) => (AssertionNeverRuns, "this assertion cannot fail the test: its error is caught"),
         (Some(Flaw::Literals { .. }), _) => (Tautology, "this assertion is about literals alone, so it always holds"),
         (Some(Flaw::Tuple), _) => (Tautology, "this asserts a tuple, which always holds"),
+        (Some(Flaw::MadeUpMember), _) => (Tautology, "a mock makes this member up, so it always holds; use `assert_…`"),
+        (Some(Flaw::RaisesItself), _) => (Tautology, "the test itself raises the error that it expects"),
         (Some(Flaw::Same | Flaw::SameUnlessObject(_)), _) => (Tautology, "this assertion compares a value with itself"),
     })
 }

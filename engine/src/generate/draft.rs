@@ -304,3 +304,7 @@ pub fn code(template: &str, parts: impl IntoIterator<Item = Expr>) -> Expr {
     let pieces = pieces.filter(|piece| !matches!(piece, Piece::Text(text) if text.is_empty())).collect();
     Expr::Code { pieces, atomic: template.trim_start_matches('§').starts_with('[') && template.ends_with(']') }
 }
+
+pub fn is_deletion(step: &Step) -> bool {
+    matches!(step, Step::Statement(code) if code.opening_text().split(' ').next().is_some_and(|word| matches!(word, "del" | "delete")))
+}

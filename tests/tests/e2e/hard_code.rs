@@ -66,6 +66,31 @@ fn python_calls_are_patched_and_made_to_fail() {
     generate(&project, &[source], 0).assert_catches(&project, source, &faults);
 }
 
+const COMMAND: &str = r#"import argparse
+
+
+def greet(args: argparse.Namespace) -> str:
+    if args.count > 2:
+        return f"Hello, all {args.count}"
+    return "Hello, " + args.name
+
+
+def parse(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--count", type=int, default=1)
+    return parser.parse_args(argv).count
+"#;
+
+#[test]
+fn parsed_arguments_are_real_and_refusing_them_is_no_finding() {
+    let (project, source) = (Stack::Pytest.project(), "src/app/command.py");
+    project.write(source, COMMAND);
+    let generation = generate(&project, &[source, "--dry-run"], 0);
+    let code = generation.code_for(source);
+    assert!(code.contains("argparse.Namespace(") && !code.contains("Mock"), "{code}");
+    assert!(list(&generation.report["findings"]).is_empty(), "{}", generation.output);
+}
+
 /// No search finds the one code with the right digest, and the team's test spells it in another form.
 #[test]
 fn a_call_through_another_module_becomes_a_direct_one() {

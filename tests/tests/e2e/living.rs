@@ -79,6 +79,17 @@ fn another_modules_tests_do_not_count() {
     generate(&project, &[&source], 0).assert_catches(&project, &source, &[CLAMP_FAULT]);
 }
 
+#[test]
+fn a_file_that_tests_only_the_module_counts_whatever_its_name() {
+    let (project, source, teams) = half_tested(Stack::Pytest);
+    project.remove(teams);
+    project.write(
+        "tests/test_rules.py",
+        "from app.limits import clamp\n\n\ndef test_caps():\n    assert clamp(11) == 10\n",
+    );
+    assert_eq!(generate(&project, &[&source, "--dry-run"], 0).test_for(&source)["ownTests"][0], "tests/test_rules.py");
+}
+
 /// Runs `generate-tests --json`, and checks its exit code and that it changed only these files.
 #[track_caller]
 fn rerun(project: &Project, args: &[&str], code: i32, modified: &[&str]) -> Value {

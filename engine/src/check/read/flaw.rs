@@ -58,6 +58,10 @@ pub enum Flaw<'t> {
     },
     /// Python's `assert (x, "message")`.
     Tuple,
+    /// `assert spy.called_once`, which a `Mock` makes up.
+    MadeUpMember,
+    /// All that it expects to raise is a `raise` of its own.
+    RaisesItself,
     Same,
     /// That this call gives the same object twice says something; that it gives the same number does not.
     SameUnlessObject(Node<'t>),

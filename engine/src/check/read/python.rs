@@ -23,6 +23,8 @@ const PLAIN: [&str; 8] = [
     "assertLess",
     "assertFalse",
 ];
+/// A `Mock`'s assertions without their `assert_`.
+const MADE_UP: [&str; 5] = ["called_once", "called_once_with", "called_with", "not_called", "has_calls"];
 /// The fixtures that bring none of the project's code.
 const PLAIN_FIXTURES: [&str; 9] =
     ["self", "cls", "tmp_path", "tmpdir", "monkeypatch", "mocker", "capsys", "caplog", "recwarn"];
@@ -43,13 +45,28 @@ fn callee<'s>(syntax: &'s Syntax, node: Node) -> Option<&'s str> {
     last_name(syntax, field(node, "function")?)
 }
 
-fn condition<'t>(mut node: Node<'t>) -> Claim<'t> {
+/// The block of the `with` that holds `context` ends in a `raise`, with no other manager between.
+fn raises_itself(context: Node) -> bool {
+    let statement = ancestors(context).find(|outer| outer.kind().ends_with("_statement"));
+    let body = statement.filter(|it| it.kind() == "with_statement").and_then(|it| field(it, "body"));
+    let is_only_manager = ancestors(context).any(|it| it.kind() == "with_clause" && children(it).len() == 1);
+    is_only_manager && body.and_then(|body| children(body).pop()).is_some_and(|last| last.kind() == "raise_statement")
+}
+
+fn condition<'t>(syntax: &Syntax, mut node: Node<'t>) -> Claim<'t> {
     while let ("parenthesized_expression", [inner]) = (node.kind(), &children(node)[..]) {
         node = *inner;
     }
     match (node.kind(), children(node)) {
         ("tuple", parts) if !parts.is_empty() => Claim { flaw: Some(Flaw::Tuple), ..Claim::default() },
-        ("boolean_operator", parts) if has_token(node, "or") && parts[1].kind() == "true" => condition(parts[1]),
+        ("boolean_operator", parts) if has_token(node, "or") && parts[1].kind() == "true" => {
+            condition(syntax, parts[1])
+        }
+        ("attribute" | "call", _)
+            if last_name(syntax, node).or(callee(syntax, node)).is_some_and(|name| MADE_UP.contains(&name)) =>
+        {
+            Claim { flaw: Some(Flaw::MadeUpMember), ..Claim::default() }
+        }
         ("comparison_operator", operands) => {
             let relation = if has_token(node, "==") {
                 Relation::Equal
@@ -88,7 +105,7 @@ impl Grammar for Python {
         let unfinished = || Claim { flaw: Some(Flaw::Unfinished), ..Claim::default() };
         let is_statement = || node.parent().is_some_and(|parent| parent.kind() == "expression_statement");
         match node.kind() {
-            "assert_statement" => children(node).first().copied().map(condition),
+            "assert_statement" => children(node).first().map(|claimed| condition(syntax, *claimed)),
             "attribute" => (begins_with(last_name(syntax, node)?, "assert") && is_statement()).then(unfinished),
             "call" => {
                 let name = callee(syntax, node)?;
@@ -103,7 +120,10 @@ impl Grammar for Python {
                     {
                         unfinished()
                     }
-                    "assertTrue" => condition(*operands.first()?),
+                    "raises" | "assertRaises" if raises_itself(node) => {
+                        Claim { flaw: Some(Flaw::RaisesItself), ..Claim::default() }
+                    }
+                    "assertTrue" => condition(syntax, *operands.first()?),
                     _ if EQUAL.contains(&name) => Claim { operands, relation: Relation::Equal, flaw: None },
                     _ if PLAIN.contains(&name) => Claim { operands, ..Claim::default() },
                     _ if CONTEXTS.contains(&name) || MATCHERS.contains(&name) => Claim::default(),

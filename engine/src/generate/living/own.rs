@@ -35,7 +35,10 @@ impl OwnFile {
 /// The team's come first, and of those the one with the shortest name.
 pub fn own_files(sources: &Sources, module: &Utf8Path, suites: &[Suite]) -> Vec<OwnFile> {
     let own = |suite: &Suite| {
-        let is_dedicated = suite.tests_module.as_deref() == Some(module) || is_named_for(sources, suite, module);
+        let is_dedicated = match &suite.tests_module {
+            Some(tested) => tested == module,
+            None => is_named_for(sources, suite, module) || tests_only(suite, module),
+        };
         let is_test = sources.workspace.file(&suite.path)?.role == Role::Test;
         let may_be_marked =
             || (suite.is_generated || suite.imports.iter().any(|it| it == module)) && leads_to(sources, suite, module);
@@ -60,7 +63,13 @@ fn is_named_for(sources: &Sources, suite: &Suite, module: &Utf8Path) -> bool {
     let folder = module.parent().and_then(Utf8Path::file_name).unwrap_or_default().to_snake_case();
     let is_longer = words.starts_with(&format!("{name}_")) || words == format!("{folder}_{name}");
     let imports_it = suite.imports.iter().any(|import| import == module);
-    suite.tests_module.is_none() && ((is_longer && imports_it) || (words == name && leads_to(sources, suite, module)))
+    (is_longer && imports_it) || (words == name && leads_to(sources, suite, module))
+}
+
+/// Most of its tests have a subject, and all of these are the module's.
+fn tests_only(suite: &Suite, module: &Utf8Path) -> bool {
+    let homes = suite.examples.iter().filter_map(|example| Some(&example.subject.as_ref()?.file)).collect_vec();
+    2 * homes.len() > suite.examples.len() && homes.into_iter().all(|home| home == module)
 }
 
 /// It imports the module or, with no namesake of it, a file that leads there.

@@ -167,9 +167,10 @@ impl Arena<'_, '_> {
             .filter_map(|&site| Some((archive.best[site as usize]?, site)))
             .unique_by(|(index, _)| *index);
         for (index, site) in best {
-            drafts.extend(proposer.with_spies(&archive.entries[index].draft));
+            let entry = &archive.entries[index];
+            drafts.extend(proposer.with_spies(&entry.draft));
             sites.resize(drafts.len(), (usize::MAX - index, site));
-            for draft in proposer.with_other_kinds(&archive.entries[index].draft) {
+            for draft in proposer.with_other_kinds(&entry.draft).into_iter().chain(proposer.with_readers(entry)) {
                 drafts.push(draft);
                 sites.push((usize::MAX / 2 + drafts.len(), site));
             }

@@ -86,11 +86,16 @@ impl Proposer<'_> {
                     draft.subject = Some(subject);
                 }
             }
+            Callable::Function(callee, _)
+                if let Some(args) = self.known_arguments(callee).filter(|_| self.chance(50)) =>
+            {
+                builder.guess(0);
+                builder.bind("result", Expr::Call(Box::new(callee.clone()), args));
+            }
             Callable::Function(callee, arity) => {
                 let known = self.types.signature(callee, &draft.steps).map(|signature| signature.params);
                 let name = match callee.last_name().unwrap_or_default() {
                     own if own.to_lowercase().contains("error") => "error",
-                    "subscribe" | "listen" | "addListener" | "watch" => "listener",
                     "dispatch" => "action",
                     _ => "value",
                 };
@@ -99,7 +104,7 @@ impl Proposer<'_> {
                     .unwrap_or_else(|| vec![Param::new(name, Passing::Position); *arity]);
                 let mut args = self.arguments(&mut builder, &params, 0);
                 // A handler mostly takes an object, whose members the tracer then finds.
-                if params.first().is_some_and(|first| Want::of(first).ty == Type::Unknown && first.name != "listener")
+                if params.first().is_some_and(|first| Want::of(first).ty == Type::Unknown)
                     && !args.is_empty()
                     && self.chance(50)
                 {

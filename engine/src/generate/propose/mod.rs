@@ -9,6 +9,7 @@ mod doubles;
 mod edits;
 mod files;
 mod fitting;
+mod follow;
 mod harvest;
 mod held;
 mod literals;
@@ -47,7 +48,7 @@ pub use mocks::mock_methods;
 pub use patches::{Catch, catches};
 pub use plain::usual;
 use pools::Pools;
-use precedent_corpus::case::{Expr, Recipe};
+use precedent_corpus::case::{Arg, Expr, Recipe};
 use precedent_corpus::mine::Suite;
 pub use replay::by_nearness;
 pub use subjects::{Access, Subject, subjects};
@@ -78,6 +79,8 @@ pub struct Proposer<'a> {
     is_aligned: bool,
     /// How often each kind of neighbour has been listed.
     changes: HashMap<u64, usize>,
+    /// For each method's name, the arguments with which it reached new code.
+    calls: HashMap<String, Vec<Vec<Arg>>>,
     /// The subject and the parameters of the call that is being harvested.
     given: Option<(usize, Vec<(String, Value)>)>,
 }
@@ -97,6 +100,7 @@ impl<'a> Proposer<'a> {
             is_calm: false,
             is_aligned: false,
             changes: HashMap::new(),
+            calls: HashMap::new(),
             given: None,
         }
     }

@@ -45,6 +45,7 @@ impl Proposer<'_> {
         found.extend(self.with_longer_text(parent));
         found.extend(self.with_other_kinds(parent));
         found.extend(self.with_answers(parent));
+        found.extend(self.with_readers(entry));
         found.extend(calls);
         found.extend(self.with_errors(parent, &entry.sites));
         // Most of these apply to few modules, and then to few drafts.

@@ -149,13 +149,19 @@ impl Proposer<'_> {
         let spec =
             Arg { keyword: Some("spec".into()), value: self.scene.symbol(class).filter(|_| self.scene.is_python())? };
         builder.guess(2);
+        let members = self.used_members(builder, want).into_iter().filter(|member| member.keyword != spec.keyword);
+        let args = std::iter::once(spec.clone()).chain(members).collect();
+        Some(Expr::Call(Box::new(named("unittest.mock", "Mock")), args))
+    }
+
+    /// A keyword argument for each member that the code is seen to use.
+    fn used_members(&mut self, builder: &mut Builder, want: &Want) -> Vec<Arg> {
         let guess = Want { is_declared: false, ..want.clone() };
         let member = |field: &Field| Arg {
             keyword: Some(field.name.clone()),
             value: self.value(builder, &guess.part(&field.name, &field.ty), 1),
         };
-        let members = super::types::fields(&want.usage).iter().filter(|field| field.name != "spec").map(member);
-        Some(Expr::Call(Box::new(named("unittest.mock", "Mock")), std::iter::once(spec).chain(members).collect()))
+        super::types::fields(&want.usage).iter().map(member).collect()
     }
 
     /// An impostor of one of the classes that the module imports, which it may well check for.
@@ -198,6 +204,10 @@ impl Proposer<'_> {
             (true, "Decimal") => named("decimal", name).call([Expr::Text(format!("{day}.50"))]),
             (true, "Fraction") => named("fractions", name).call([Expr::Int(day), Expr::Int(4)]),
             (true, "UUID") => named("uuid", name).call([Expr::text("12345678-1234-5678-1234-567812345678")]),
+            (true, "Namespace") if full_name == "argparse.Namespace" => {
+                Expr::Call(Box::new(whole("argparse").member(name)), self.used_members(builder, want))
+            }
+            (true, "SimpleNamespace") => super::asked::namespace(self.used_members(builder, want)),
             (true, "Pattern") => whole("re").member("compile").call([Expr::text("a+")]),
             (true, "IO" | "TextIO" | "StringIO") => whole("io").member("StringIO").call([text]),
             (true, "BinaryIO" | "BytesIO") => whole("io").member("BytesIO").call([Expr::Bytes(b"hello".into())]),

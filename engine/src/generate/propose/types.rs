@@ -131,7 +131,13 @@ impl<'a> Types<'a> {
                 && !matches!(**object, Expr::Symbol(ref symbol) if symbol.provider != Provider::Fixture);
             methods.find(|method| is_opaque && method.name == *name).map(function_type)
         };
-        match known.or_else(by_name)? {
+        let by_custom = || {
+            let takes = |params| Type::Function { params, returns: Box::default() };
+            let listener = Param { used_as: takes(Vec::new()), ..Param::new("listener", Passing::Position) };
+            matches!(callee.last_name()?, "subscribe" | "listen" | "addListener" | "watch")
+                .then(|| takes(vec![listener]))
+        };
+        match known.or_else(by_name).or_else(by_custom)? {
             Type::Function { params, .. } => Some(Signature { params }),
             _ => None,
         }

@@ -7,6 +7,7 @@ use precedent_corpus::case::{Expr, Item};
 use precedent_corpus::mine::Route;
 use precedent_corpus::syntax::{Syntax, field, walk};
 use precedent_corpus::workspace::Role;
+use tree_sitter::Node;
 
 use crate::generate::link::{self, Needs, specifier_of};
 use crate::generate::polish::{Edit, apply};
@@ -100,7 +101,7 @@ pub fn qualified(scene: &Scene, code: String, needs: &mut Needs) -> String {
         let label = node.parent().and_then(|parent| field(parent, "attribute").or(field(parent, "name")));
         if node.kind() == "identifier" && label != Some(node) {
             is_spelled |= syntax.text_of(node) == name;
-            let is_wanted = needs.imports.get(syntax.text_of(node)).is_some_and(is_modules);
+            let is_wanted = needs.imports.get(syntax.text_of(node)).is_some_and(is_modules) && !is_local(&syntax, node);
             edits.extend(is_wanted.then(|| Edit::insert(node.start_byte(), format!("{name}."))));
         }
         true
@@ -113,6 +114,25 @@ pub fn qualified(scene: &Scene, code: String, needs: &mut Needs) -> String {
     needs.imports.retain(|_, import| !is_modules(import));
     needs.imports.insert(name.into(), module);
     apply(&code, edits)
+}
+
+/// Whether a function around it binds this name, as one test does for a mock of what another imports.
+fn is_local(syntax: &Syntax, name: Node) -> bool {
+    let binds = |node: Node| {
+        let is_target = |parent: Node| {
+            matches!(parent.kind(), "parameters" | "lambda_parameters" | "typed_parameter" | "as_pattern_target")
+                || (matches!(parent.kind(), "assignment" | "for_statement") && field(parent, "left") == Some(node))
+        };
+        syntax.text_of(node) == syntax.text_of(name) && node.parent().is_some_and(is_target)
+    };
+    let mut is_bound = false;
+    for function in std::iter::successors(name.parent(), Node::parent).filter(|it| it.kind() == "function_definition") {
+        walk(function, |node| {
+            is_bound |= binds(node);
+            !is_bound
+        });
+    }
+    is_bound
 }
 
 pub fn is_standard(module: &str) -> bool {
@@ -164,4 +184,20 @@ pub fn python(scene: &Scene, printer: &Printer, mut needs: Needs) -> String {
 
 fn column(printer: &Printer, names: &[String]) -> String {
     names.iter().map(|name| format!("{}{name},\n", printer.indent)).join("")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_local_only_in_the_function_that_binds_it() {
+        let code = "def test_a():\n    load = Mock()\n    patch(load)\n\ndef test_b():\n    result = load()\n";
+        let (syntax, mut found) = (Syntax::parse("test_a.py".into(), code.into()).unwrap(), Vec::new());
+        walk(syntax.root(), |node| {
+            found.extend((syntax.text_of(node) == "load").then(|| is_local(&syntax, node)));
+            true
+        });
+        assert_eq!(found, [true, true, false]);
+    }
 }

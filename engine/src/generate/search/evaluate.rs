@@ -9,7 +9,7 @@ use super::archive::{Entry, Shown, fingerprint};
 use super::{Follow, Search};
 use crate::Result;
 use crate::generate::carve;
-use crate::generate::draft::{Draft, Origin, Typing, has_call};
+use crate::generate::draft::{Draft, Origin, Typing, has_call, is_deletion};
 use crate::generate::flaws::idle_calls;
 use crate::generate::lab::{program, steps_left, unshadow};
 use crate::generate::propose::{Control, adapt, controlled, plausible, slots, spies_in};
@@ -235,10 +235,7 @@ impl Search<'_> {
         // Python's own functions, and its parser of arguments, refuse a value of the right type in these ways.
         let is_refusal = plausible::has("ValueError SystemExit", &error.class.name);
         // A statement such as `del args.name` may have left an input short of its type.
-        let is_tampered = draft
-            .steps
-            .iter()
-            .any(|step| matches!(step, Step::Statement(code) if code.opening_text().starts_with("del")));
+        let is_tampered = draft.steps.iter().any(is_deletion);
         if draft.typing != Typing::Declared || !is_in_subject || is_refusal || is_tampered {
             return;
         }

@@ -35,6 +35,9 @@ impl Search<'_> {
                 self.proposer.aim_at(self.scene.site(site).line);
             }
             self.proposer.learn_texts(draft);
+            if is_news && !entry.crashed && !entry.raises {
+                self.proposer.learn_call(draft);
+            }
             self.queue.extend(
                 self.proposer.meet_comparisons(draft, &seen.compared).into_iter().map(|draft| (draft, Follow::No)),
             );

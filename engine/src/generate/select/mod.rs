@@ -9,7 +9,7 @@ use itertools::Itertools;
 use precedent_corpus::case::{Expr, Float, Step};
 pub use split::split;
 
-use super::draft::Origin;
+use super::draft::{Origin, is_deletion};
 use super::group::{Group, group};
 use super::observe::{Facts, Role, Trial};
 use super::propose::{Subject, slots};
@@ -59,12 +59,11 @@ pub fn select(
     let price = |at: usize| if hope { 0 } else { trials[at].price };
     let settings = scene.settings;
     let kinds = trials.iter().map(|trial| kind(scene, trial)).collect_vec();
+    let is_compound = |step: &Step| matches!(step, Step::Statement(_)) && !is_deletion(step);
     let is_allowed = |at: &usize| match kinds[*at] {
         _ if banned.contains(at) || !trials[*at].asserts_something() => false,
         // A loop does not tell which of its calls fails.
-        CaseKind::ErrorHandling if matches!(trials[*at].draft.steps.last(), Some(Step::Statement(code)) if !code.opening_text().starts_with("del ")) => {
-            false
-        }
+        CaseKind::ErrorHandling if trials[*at].draft.steps.last().is_some_and(is_compound) => false,
         CaseKind::EdgeCase => settings.edge_cases,
         CaseKind::Boundary => settings.boundary_tests,
         CaseKind::HappyPath | CaseKind::ErrorHandling => true,
