@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use precedent_corpus::case::print::Printer;
 use precedent_corpus::case::{Arg, Expr, Item, Provider, Step};
 use precedent_corpus::source::{Definition, Function, Module, Sources};
 use precedent_corpus::syntax::{Syntax, children};
@@ -11,12 +10,10 @@ use tree_sitter::Node;
 
 use super::draft::substitute;
 use super::gate::TIMEOUT;
-use super::goals::Goals;
 use super::lab::Lab;
 use super::living::{Existing, OwnFile, own_files};
 use super::placement::Placement;
 use super::scene::Scene;
-use super::style::house_style;
 use super::targets::{Kit, Target};
 use crate::runner::{FileRun, Shadow, Surroundings};
 use crate::{Error, Result};
@@ -49,21 +46,7 @@ impl<'w> Desk<'w> {
         let (kit, path, test_file) = (self.kit, self.path().into(), test_file.to_owned());
         let target =
             Target { path, test_file, lines: None, pattern: None, own: Vec::new(), existing: Existing::Keep, kit };
-        Scene {
-            sources: self.sources,
-            module: self.module.clone(),
-            settings: &kit.settings,
-            runner: &kit.runner,
-            suites: &kit.suites,
-            style: house_style(self.sources.workspace, &target),
-            test_file: target.test_file,
-            sites: Vec::new(),
-            goals: Goals::new(&self.syntax, &[], None, None),
-            plain: Printer::plain(self.module.language),
-            has_hash_order: false,
-            catches: Vec::new(),
-            summaries: Default::default(),
-        }
+        Scene::new(self.sources, &target, self.module.clone(), &self.syntax, Vec::new())
     }
 
     /// The name of the module's function that an expression of a test calls, and the arguments.
@@ -100,13 +83,9 @@ impl<'w> Desk<'w> {
 
 /// One probe that has loaded the scene's module.
 pub fn lab(scene: &Scene, shadow: &Shadow) -> Result<Lab> {
-    let subject = super::link::import(scene, "subject", &scene.module_ref(&scene.module.path), &Item::Whole);
-    let probe = scene.runner.probe(shadow, &scene.test_file, &subject, &Surroundings::default())?;
-    let mut lab = Lab::new(vec![probe], std::time::Instant::now() + scene.settings.budget);
-    match lab.ready()?.effects.first() {
-        Some(effect) => Err(Error::Module(format!("importing {} {effect}", scene.module.path))),
-        None => Ok(lab),
-    }
+    let deadline = std::time::Instant::now() + scene.settings.budget;
+    let mut lab = Lab::start(scene, std::slice::from_ref(shadow), &Surroundings::default(), deadline)?;
+    lab.imported().map(|_| lab)
 }
 
 /// How a test names one of the module's functions.

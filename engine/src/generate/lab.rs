@@ -5,13 +5,13 @@ use std::thread::ScopedJoinHandle;
 use std::time::Instant;
 
 use itertools::Itertools;
-use precedent_corpus::case::{Expr, Step};
+use precedent_corpus::case::{Expr, Item, Step};
 
 use super::draft::{Builder, Draft, awaits};
-use super::link::Needs;
+use super::link::{Needs, import};
 use super::scene::Scene;
-use crate::Result;
-use crate::runner::{Observation, Outcome, Probe, Program};
+use crate::runner::{Observation, Outcome, Probe, Program, Shadow, Surroundings};
+use crate::{Error, Result};
 
 /// Programs that may share one import of the module.
 pub const BATCH: usize = 300;
@@ -51,8 +51,11 @@ impl Bench {
 }
 
 impl Lab {
-    pub fn new(probes: Vec<Probe>, deadline: Instant) -> Self {
-        Self { benches: probes.into_iter().map(|probe| Bench { probe, wear: None }).collect(), deadline, programs: 0 }
+    /// Starts a probe on each copy of the package, and returns at once.
+    pub fn start(scene: &Scene, shadows: &[Shadow], surroundings: &Surroundings, deadline: Instant) -> Result<Self> {
+        let subject = import(scene, "subject", &scene.module_ref(&scene.module.path), &Item::Whole);
+        let probes = shadows.iter().map(|shadow| scene.runner.probe(shadow, &scene.test_file, &subject, surroundings));
+        Ok(Self { benches: probes.map_ok(|probe| Bench { probe, wear: None }).try_collect()?, deadline, programs: 0 })
     }
 
     /// The budget has struck, so only the work that a sound file needs may go on.
@@ -62,6 +65,14 @@ impl Lab {
 
     pub fn ready(&mut self) -> Result<Observation> {
         self.benches[0].probe.ready()
+    }
+
+    /// As `ready`, but fails if the import tried what the sandbox forbids.
+    pub fn imported(&mut self) -> Result<Observation> {
+        let imported = self.ready()?;
+        let Some(effect) = imported.effects.first() else { return Ok(imported) };
+        let hint = effect.allow_line().map(|line| format!("; if that is safe, add `{line}` to precedent.toml"));
+        Err(Error::Module(format!("importing it {effect}{}", hint.unwrap_or_default())))
     }
 
     pub fn width(&self) -> usize {

@@ -3,23 +3,19 @@
 use std::time::Instant;
 
 use itertools::Itertools;
-use precedent_corpus::case::Item;
-use precedent_corpus::case::print::Printer;
 use precedent_corpus::mine::PatternId;
 use precedent_corpus::source::Sources;
 use precedent_corpus::syntax::Syntax;
 
 use super::gate::gate;
-use super::goals::Goals;
 use super::lab::Lab;
 use super::observe::{Arena, Observer, Writer};
 use super::polish::Polisher;
-use super::propose::{Proposer, Types, by_nearness, catches, subjects};
+use super::propose::{Proposer, Types, by_nearness, subjects};
 use super::scene::Scene;
 use super::search::Search;
-use super::style::house_style;
 use super::targets::Target;
-use super::{borrow, carve, link, living, render, summary};
+use super::{borrow, carve, living, render, summary};
 use crate::instrument::{SiteKind, instrument};
 use crate::knowledge::Knowledge;
 use crate::report::{Finding, GeneratedTest, Regression, Skipped, Unchanged, Update};
@@ -66,34 +62,14 @@ pub fn test_module(
     let syntax = Syntax::read(&sources.workspace.root, path).map_err(unreadable)?;
     let module = sources.module(path).map_err(unreadable)?;
     let instrumented = instrument(&syntax);
-    let mut scene = Scene {
-        sources,
-        settings: &kit.settings,
-        runner: &kit.runner,
-        suites: &kit.suites,
-        style: house_style(sources.workspace, target),
-        test_file: target.test_file.clone(),
-        goals: Goals::new(&syntax, &instrumented.sites, target.lines, target.pattern.map(|pattern| pattern.id.clone())),
-        sites: instrumented.sites.clone(),
-        plain: Printer::plain(module.language),
-        has_hash_order: builds_sets(&syntax),
-        catches: catches(&syntax),
-        summaries: render::summaries(&syntax),
-        module,
-    };
+    let mut scene = Scene::new(sources, target, module, &syntax, instrumented.sites.clone());
     if let Some(outcome) = living::review(&mut scene, target, &instrumented, progress)? {
         return Ok(outcome);
     }
     let (scene, deadline) = (&scene, Instant::now() + kit.settings.budget);
 
     // The runners start while the drafts are prepared.
-    let subject = link::import(scene, "subject", &scene.module_ref(path), &Item::Whole);
-    let probe = |shadow: &Shadow, surroundings: &Surroundings| {
-        scene.runner.probe(shadow, &scene.test_file, &subject, surroundings)
-    };
-    let start = |shadows: &[Shadow], surroundings: &Surroundings| {
-        shadows.iter().map(|shadow| probe(shadow, surroundings)).try_collect().map(|probes| Lab::new(probes, deadline))
-    };
+    let start = |shadows: &[Shadow], surroundings: &Surroundings| Lab::start(scene, shadows, surroundings, deadline);
     let elsewhere = |variant| Surroundings { variant, decoys: decoys(scene) };
     let counted: Vec<_> = (0..PROBES).map(|_| scene.runner.shadow(&[(path, &instrumented.text)])).try_collect()?;
     let mut lab = start(&counted, &Surroundings::default())?;
@@ -115,15 +91,8 @@ pub fn test_module(
     let proposer = Proposer::new(scene, &subjects, &types, &suites.iter().map(|(_, suite)| *suite).collect_vec());
 
     ended("prepare", 0);
-    let imported = lab.ready()?;
+    let imported = lab.imported()?;
     ended("start", 0);
-    if let Some(effect) = imported.effects.first() {
-        let hint = effect
-            .allow_line()
-            .map(|line| format!("; if that is safe, add `{line}` to precedent.toml"))
-            .unwrap_or_default();
-        return Err(Error::Module(format!("importing it {effect}{hint}")));
-    }
     if !imported.sites.iter().any(|&site| scene.site(site).kind == SiteKind::Loaded) {
         return Err(Error::Module("the runner loads it from somewhere else, such as a build or an installed copy; point the package at its sources".into()));
     }
@@ -196,19 +165,4 @@ fn decoys(scene: &Scene) -> Vec<String> {
         .sorted()
         .dedup()
         .collect()
-}
-
-fn builds_sets(syntax: &Syntax) -> bool {
-    let mut pending = vec![syntax.root()];
-    while let Some(node) = pending.pop() {
-        let callee =
-            node.child_by_field_name("function").filter(|_| node.kind() == "call").map(|callee| syntax.text_of(callee));
-        if (node.is_named() && ["set", "set_comprehension"].contains(&node.kind()))
-            || matches!(callee, Some("set" | "frozenset"))
-        {
-            return true;
-        }
-        pending.extend(node.named_children(&mut node.walk()));
-    }
-    false
 }

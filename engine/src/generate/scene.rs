@@ -12,11 +12,14 @@ use precedent_corpus::case::{Expr, Item, ModuleRef, Provider, Symbol};
 use precedent_corpus::language::is_typescript;
 use precedent_corpus::mine::{Style, Suite};
 use precedent_corpus::source::{Definition, Function, Module, Sources};
+use precedent_corpus::syntax::Syntax;
 use precedent_corpus::workspace::Framework;
 
 use super::goals::Goals;
-use super::propose::Catch;
-use super::render::Summary;
+use super::propose::{Catch, catches};
+use super::render::{Summary, summaries};
+use super::style::house_style;
+use super::targets::Target;
 use crate::instrument::{Site, SiteId, SiteKind};
 use crate::runner::Runner;
 use crate::settings::Settings;
@@ -41,7 +44,31 @@ pub struct Scene<'a> {
     pub summaries: BTreeMap<u32, Summary>,
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    pub fn new(
+        sources: &'a Sources<'a>,
+        target: &Target<'a>,
+        module: Arc<Module>,
+        syntax: &Syntax,
+        sites: Vec<Site>,
+    ) -> Self {
+        Self {
+            sources,
+            settings: &target.kit.settings,
+            runner: &target.kit.runner,
+            suites: &target.kit.suites,
+            style: house_style(sources.workspace, target),
+            test_file: target.test_file.clone(),
+            goals: Goals::new(syntax, &sites, target.lines, target.pattern.map(|pattern| pattern.id.clone())),
+            sites,
+            plain: Printer::plain(module.language),
+            has_hash_order: builds_sets(syntax),
+            catches: catches(syntax),
+            summaries: summaries(syntax),
+            module,
+        }
+    }
+
     pub fn is_python(&self) -> bool {
         self.module.language == Language::Python
     }
@@ -169,4 +196,19 @@ pub fn module_name(file: &Utf8Path) -> &str {
 
 pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_numeric()) && name.chars().all(|c| c == '_' || c == '$' || c.is_alphanumeric())
+}
+
+fn builds_sets(syntax: &Syntax) -> bool {
+    let mut pending = vec![syntax.root()];
+    while let Some(node) = pending.pop() {
+        let callee =
+            node.child_by_field_name("function").filter(|_| node.kind() == "call").map(|callee| syntax.text_of(callee));
+        if (node.is_named() && ["set", "set_comprehension"].contains(&node.kind()))
+            || matches!(callee, Some("set" | "frozenset"))
+        {
+            return true;
+        }
+        pending.extend(node.named_children(&mut node.walk()));
+    }
+    false
 }
