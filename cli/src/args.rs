@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use camino::Utf8PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use precedent_engine::{Aim, Depth, Existing, Framework, GenerateOptions, Overrides, Shard};
+use precedent_engine::{Aim, Depth, Existing, Framework, GenerateOptions, Overrides, Shard, TestType};
 
 /// Writes the unit tests a codebase is missing, the way its team would have.
 #[derive(Parser)]
@@ -75,6 +75,9 @@ pub struct GenerateFlags {
     /// The test framework [default: the one that the package uses]
     #[arg(long, value_parser = one_of(Framework::ALL.map(|framework| (framework.name(), framework))))]
     framework: Option<Framework>,
+    /// What is stubbed: collaborators with effects, only the outside world, or as little as can be [default: unit]
+    #[arg(long = "type", value_name = "TYPE", value_parser = one_of(TestType::ALL.map(|kind| (kind.name(), kind))))]
+    test_type: Option<TestType>,
     /// Fail if a file's tests take fewer of its branches [default: 80, reported but not enforced]
     #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
     coverage_target: Option<f64>,
@@ -123,6 +126,9 @@ pub struct GenerateFlags {
     /// Observe again the expected values of generated tests that fail, and add no tests
     #[arg(long, conflicts_with_all = ["append", "pattern"])]
     update: bool,
+    /// Also write placeholders, with the reasons, for what could not be tested
+    #[arg(long, conflicts_with = "update")]
+    stubs: bool,
     /// Print the tests that pass the gate, and write no test file
     #[arg(long)]
     dry_run: bool,
@@ -184,6 +190,7 @@ impl GenerateFlags {
     pub fn options(self, cwd: Utf8PathBuf) -> GenerateOptions {
         let overrides = Overrides {
             framework: self.framework,
+            test_type: self.test_type,
             coverage_target: self.coverage_target,
             max_tests_per_function: self.max_tests_per_function,
             edge_cases: self.no_edge_cases.then_some(false),
@@ -207,6 +214,7 @@ impl GenerateFlags {
             shard: self.shard,
             paths: self.paths,
             dry_run: self.dry_run,
+            stubs: self.stubs,
             no_sandbox: self.no_sandbox,
             overrides,
         }

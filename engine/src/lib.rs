@@ -35,5 +35,5 @@ pub use progress::{Event, Progress, Silent};
 pub use record::{RecordOptions, RecordReport, RecordedModule, Recordings, clear_recordings, list_recordings, record};
 pub use report::*;
 pub use sandbox::interrupt;
-pub use settings::{GenerateOptions, Overrides};
+pub use settings::{GenerateOptions, Overrides, TestType};
 pub use shard::Shard;

@@ -22,6 +22,8 @@ pub struct GenerateReport {
     pub patterns_used: Vec<String>,
     pub findings: Vec<Finding>,
     pub skipped: Vec<Skipped>,
+    /// What `--stubs` wrote. No figure counts these.
+    pub stubs: Vec<Placeholders>,
     pub embedder: String,
     /// A module's tests failed the gate. `skipped` says which.
     pub gate_failed: bool,
@@ -41,7 +43,7 @@ pub struct GeneratedTest {
     /// The module's earlier test files, which the figures count too.
     pub own_tests: Vec<Utf8PathBuf>,
     #[serde(rename = "type")]
-    pub kind: &'static str,
+    pub kind: crate::TestType,
     pub assertions: usize,
     pub llm_enhanced: bool,
     pub quality_gate_result: GateResult,
@@ -168,6 +170,22 @@ pub struct Skipped {
     pub reason: String,
     /// The file should have got tests and did not, as opposed to needing none.
     pub is_failure: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Placeholders {
+    pub source_file: Utf8PathBuf,
+    pub test_file: Utf8PathBuf,
+    pub test_code: String,
+    pub placeholders: Vec<Placeholder>,
+    pub written: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Placeholder {
+    pub subject: String,
+    pub reason: String,
 }
 
 impl GenerateReport {

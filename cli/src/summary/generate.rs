@@ -44,6 +44,11 @@ pub fn generated(report: &GenerateReport) -> String {
         for skipped in report.skipped.iter().filter(|skipped| skipped.source_file == *file) {
             page.field(if skipped.is_failure { "not tested" } else { "skipped" }, reason(skipped));
         }
+        for stubs in report.stubs.iter().filter(|stubs| stubs.source_file == *file) {
+            let (contents, note) =
+                (count(stubs.placeholders.len(), "placeholder"), if stubs.written { "" } else { ", not written" });
+            page.field("stubs", format!("{} ({contents}{note})", line(&stubs.test_file)));
+        }
         for test in tests().filter(|test| !test.written) {
             page.gap();
             page.line(code(test.diff.as_ref().unwrap_or(&test.test_code)));

@@ -34,10 +34,11 @@ pub fn patterns(
 ) -> Result<Vec<Vec<Pattern>>> {
     let borrower = Borrower::new(scene.sources, kit, &kit.suites, mocking_library(scene));
     let found = knowledge.retrieve(kit.package, &scene.module.path, code, limit * CANDIDATES)?;
-    Ok(found
-        .into_iter()
-        .map(|found| found.into_iter().filter_map(|it| borrower.pattern(it)).take(limit).collect())
-        .collect())
+    let best = |mut found: Vec<Pattern>| {
+        super::level::rank(scene, &mut found);
+        found.into_iter().filter_map(|it| borrower.pattern(it)).take(limit).collect()
+    };
+    Ok(found.into_iter().map(best).collect())
 }
 
 /// What the package can use of the packs' suites. Beside tests of its own, that is only their values.

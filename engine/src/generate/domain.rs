@@ -35,6 +35,11 @@ pub enum Domain {
     Dict(Box<Domain>),
     Record(Vec<(String, Domain)>),
     OneOf(Vec<Domain>),
+    /// One of the team's arbitraries or strategies, with values that it gave.
+    Drawn {
+        generator: Expr,
+        values: Vec<Expr>,
+    },
 }
 
 impl Domain {
@@ -85,7 +90,7 @@ impl Domain {
         })
     }
 
-    fn of_values(values: &[&Expr], any: &Self) -> Option<Self> {
+    pub fn of_values(values: &[&Expr], any: &Self) -> Option<Self> {
         let of_parts = |parts: Vec<&Expr>| Self::of_values(&parts, any).unwrap_or_else(|| any.clone());
         let one = |value: &&Expr| {
             Some(match value {
@@ -128,7 +133,7 @@ impl Domain {
             rng.usize(least..=most)
         };
         match (self, hint) {
-            (Self::Among(values), _) => values[rng.usize(..values.len())].clone(),
+            (Self::Among(values) | Self::Drawn { values, .. }, _) => values[rng.usize(..values.len())].clone(),
             (Self::Bool, _) => Expr::Bool(rng.bool()),
             (Self::Number { .. }, Some(Expr::Int(near))) => Expr::Int(near.saturating_add(rng.i64(-1..=1))),
             (&Self::Number { least, most, has_fractions }, _) => {

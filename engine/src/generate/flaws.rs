@@ -40,6 +40,9 @@ pub fn price(scene: &Scene, proposer: &Proposer, trial: &Trial) -> u32 {
     if carve::is_stubbed(draft) {
         return 0;
     }
+    if super::level::entrance(scene, draft).is_some() {
+        return u32::from(draft.origin != Origin::Recording) + GARBLED * u32::from(trial.is_garbled);
+    }
     let printed = || draft.steps.iter().map(|step| (step, scene.plain.step(step)));
     let length: usize = printed().map(|(_, text)| text.len()).sum();
     let is_helper = |(step, text): &(&Step, String)| {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 
 use super::draft::Draft;
+use super::level::{Entrance, entrance};
 use super::observe::Trial;
 use super::propose::{Access, Subject, is_mocking};
 use super::scene::{Scene, module_name};
@@ -19,6 +20,9 @@ pub struct Group {
 /// Its subject or, for a trial that comes in through other code, the one in which it does the most. A private function
 /// gives no name, since it may be gone after a refactoring.
 pub fn group(scene: &Scene, subjects: &[Subject], trial: &Trial, duty: &[SiteId]) -> Group {
+    if let Some(Entrance::Request(name)) = entrance(scene, &trial.draft) {
+        return Group { line: 0, class: None, name };
+    }
     let within = |subject: &Subject, sites: &[SiteId]| {
         sites.iter().filter(|&&site| subject.function.lines.contains(&scene.site(site).line)).count()
     };

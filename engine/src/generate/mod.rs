@@ -11,10 +11,12 @@ mod gate;
 mod goals;
 mod group;
 mod lab;
+mod level;
 mod link;
 mod living;
 mod module;
 mod observe;
+mod placeholders;
 mod placement;
 mod polish;
 pub mod property;
@@ -70,7 +72,8 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
     let mut targets = Vec::new();
     for file in files {
         let kit = &kits[&file.package];
-        let (own, existing) = (living::own_files(&sources, &file.path, &kit.suites), options.existing);
+        let (mut own, existing) = (living::own_files(&sources, &file.path, &kit.suites), options.existing);
+        own.retain(|own| level::counts(kit.settings.test_type, &file.path, own));
         if existing == Existing::Update && !own.iter().any(OwnFile::has_ours) {
             let reason = "it has no generated tests to update; without `--update` it gets some";
             report.skipped.extend(scope.names(&file.path).then(|| skip(&file.path, reason.into(), false)));
@@ -78,7 +81,7 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
         }
         let test_file = match own.first().filter(|_| existing != Existing::Keep) {
             Some(own) => own.path.clone(),
-            None => placement.place(&file.path, kit.package, kit.settings.framework, &kit.suites),
+            None => level::place(&mut placement, &file.path, kit),
         };
         let lines = lines.as_ref().map(|lines| &lines[&file.path]);
         targets.push(Target { path: file.path.clone(), test_file, lines, pattern, own, existing, kit });
@@ -89,6 +92,9 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
         schedule::keep_part(&sources, shard, &mut targets, &mut report.skipped);
     }
 
+    let due = targets.iter().filter(|target| options.stubs && placeholders::is_due(&sources, target)).collect_vec();
+    // Only a search tells what cannot be tested, and why.
+    due.iter().for_each(|target| living::unsettle(&sources, target));
     let finish = |target: &Target| {
         crate::sandbox::check_interrupt()?;
         let run = catch_unwind(AssertUnwindSafe(|| test_module(&sources, &knowledge, target, progress)));
@@ -102,6 +108,13 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
     };
     let outcomes = schedule::run(&sources, &targets, finish, progress);
     let tried = gather(&mut report, &targets, outcomes)?;
+    for target in due {
+        match placeholders::make(&sources, target, &mut placement, &report.skipped, options.dry_run, progress) {
+            Ok(file) => report.stubs.extend(file),
+            Err(Error::Module(reason)) => progress.warn(&format!("{}: {reason}", target.path)),
+            Err(error) => return Err(error),
+        }
+    }
     if !options.dry_run {
         knowledge.record_yield(&tried, &report.patterns_used)?;
     }

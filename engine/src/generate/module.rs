@@ -100,7 +100,8 @@ pub fn test_module(
     let others: Vec<_> =
         variants.iter().zip(&untouched).map(|(variant, shadow)| start(shadow, &elsewhere(*variant))).try_collect()?;
     let mut polisher = Polisher::start(scene, &types, progress)?;
-    let recorded = carve::drafts(scene, &types, &subjects, &mut lab, progress)?;
+    let mut recorded = carve::requests(scene, &types, &mut lab, progress)?;
+    recorded.extend(carve::drafts(scene, &types, &subjects, &mut lab, progress)?);
     let mut search = Search::new(scene, proposer, lab);
     search.seed(recorded)?;
     search.run(&suites, &patterns)?;

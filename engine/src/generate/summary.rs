@@ -7,6 +7,7 @@ use itertools::Itertools;
 use precedent_corpus::case::Step;
 
 use super::draft::Origin;
+use super::level::NO_WAY_IN;
 use super::living::diff;
 use super::observe::Trial;
 use super::propose::Subject;
@@ -15,6 +16,7 @@ use super::scene::{Scene, module_name};
 use super::search::Record;
 use super::select::is_caught;
 use super::targets::Target;
+use crate::TestType;
 use crate::instrument::SiteId;
 use crate::measure;
 use crate::report::{CaseReport, GateResult, GeneratedTest, Skipped, Unchanged};
@@ -46,7 +48,7 @@ pub fn generated(
         diff: target.host().map(|host| diff(&host.path, &host.text, &text)),
         own_tests: own_tests(target),
         test_code: text,
-        kind: "unit",
+        kind: scene.settings.test_type,
         assertions: tests.iter().map(|test| test.assert.len()).sum(),
         llm_enhanced: false,
         quality_gate_result: figures(
@@ -124,7 +126,9 @@ pub fn untested(
     let is_run = |subject: &Subject| {
         tests.iter().any(|test| scene.any_within(&trials[test.choice.trial].sites, &subject.function.lines))
     };
+    let is_e2e = scene.settings.test_type == TestType::E2e;
     let reason = |record: &Record| match &record.trouble {
+        _ if is_e2e => "no request or command line was found that runs it".into(),
         _ if record.usable > 0 && record.stops == 0 => {
             "it shows nothing steady to assert, leaves state behind, or its tests fail the linter or type checker"
                 .into()
@@ -141,7 +145,7 @@ pub fn untested(
         .iter()
         .zip(records)
         .filter(|(subject, _)| is_offered(subject) && has_code(subject) && !is_run(subject));
-    let whole = (tests.is_empty() && target.own.is_empty())
-        .then(|| skip(None, "no steady and harmless test was found for any of its functions".into()));
+    let nothing = if is_e2e { NO_WAY_IN } else { "no steady and harmless test was found for any of its functions" };
+    let whole = (tests.is_empty() && target.own.is_empty()).then(|| skip(None, nothing.into()));
     whole.into_iter().chain(missed.map(|(subject, record)| skip(Some(subject.name()), reason(record)))).collect()
 }

@@ -13,7 +13,7 @@ use crate::learn::Scope;
 use crate::report::Skipped;
 use crate::runner::Runner;
 use crate::settings::Settings;
-use crate::{Error, GenerateOptions, Result};
+use crate::{Error, GenerateOptions, Result, TestType};
 
 /// What the modules of one package share.
 pub struct Kit<'w> {
@@ -74,6 +74,7 @@ pub fn plan<'w>(sources: &Sources<'w>, scope: &Scope, options: &GenerateOptions)
     }
     let mut unusable: BTreeMap<usize, Error> = BTreeMap::new();
     plan.lines = options.aim.lines_in(workspace, &options.cwd, &files)?;
+    let is_e2e = |package| Settings::load(workspace, package, options).is_ok_and(|it| it.test_type == TestType::E2e);
     for file in files {
         if plan.lines.as_ref().is_some_and(|lines| !lines.contains_key(&file.path)) {
             // In a folder, most files are beside the point.
@@ -82,6 +83,8 @@ pub fn plan<'w>(sources: &Sources<'w>, scope: &Scope, options: &GenerateOptions)
         }
         let package = &workspace.packages[file.package];
         let reason = match sources.module(&file.path) {
+            // The handlers of an application may all be written inline.
+            Ok(_) if scope.names(&file.path) && is_e2e(package) => None,
             Ok(module) => needs_no_tests(&module).map(|reason| (reason.into(), false)),
             Err(error) => Some((error.to_string(), true)),
         };

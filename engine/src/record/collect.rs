@@ -7,9 +7,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::workspace::Workspace;
 use serde_json::{Value as Json, json};
 
-use super::RecordReport;
 use super::secrets::Secrets;
 use super::store::Shelf;
+use super::{REQUESTS, RecordReport};
 use crate::Progress;
 use crate::runner::dotenv;
 
@@ -41,7 +41,7 @@ impl<'w> Collector<'w> {
         }
         Self {
             root,
-            shelves: files.iter().map(|file| (file.as_str(), None)).collect(),
+            shelves: files.iter().map(|file| (file.as_str(), None)).chain([(REQUESTS, None)]).collect(),
             secrets,
             applied: 0,
             unread: Vec::new(),
@@ -128,7 +128,7 @@ impl<'w> Collector<'w> {
             record["sites"] = sites;
             is_kept |= shelf.add(&record)?;
         }
-        self.calls += usize::from(is_kept);
+        self.calls += usize::from(is_kept && record["isDeep"].is_null());
         Ok(())
     }
 

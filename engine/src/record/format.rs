@@ -6,6 +6,9 @@ use serde_json::Value as Json;
 
 use crate::runner::{ClassName, Decoder, Value};
 
+/// Stands in a module's place, for the requests that applications served.
+pub const REQUESTS: &str = "(requests)";
+
 pub struct Recording {
     pub records: Vec<Record>,
     /// The module's text is no longer the one that was recorded.
@@ -13,7 +16,7 @@ pub struct Recording {
 }
 
 /// A call that took a new branch of the module, in the module or on its way there. It needs no other record.
-#[derive(Deserialize)]
+#[derive(Deserialize, Clone)]
 pub struct Record {
     pub call: Call,
     pub sites: Vec<u32>,
@@ -28,10 +31,43 @@ pub struct Record {
     pub names: Vec<Argument>,
     /// What `Value::Reference` counts.
     pub objects: Vec<Object>,
+    /// It repeats another record with the events of the project's other modules too. Its names are `file:name`.
+    #[serde(default, rename = "isDeep")]
+    pub is_deep: bool,
+    /// In a record of `REQUESTS`, which has no call.
+    pub served: Option<Served>,
+}
+
+#[derive(Deserialize, Clone)]
+pub struct Served {
+    pub app: Value,
+    pub framework: WebFramework,
+    /// Some earlier writes, and last the request itself.
+    pub requests: Vec<Request>,
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum WebFramework {
+    Express,
+    Flask,
+    Django,
+    /// FastAPI is built on it.
+    Starlette,
+}
+
+#[derive(Deserialize, Clone)]
+pub struct Request {
+    pub method: String,
+    pub path: String,
+    pub headers: Value,
+    /// As data, if it was JSON.
+    pub body: Option<Value>,
+    pub status: i64,
 }
 
 /// With no name, a call of its object's class.
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Clone, Default)]
 #[serde(default)]
 pub struct Call {
     pub file: Utf8PathBuf,
@@ -48,7 +84,7 @@ pub struct Call {
     pub item: Option<i64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Clone)]
 #[serde(rename_all = "camelCase")]
 pub struct Argument {
     pub name: Option<String>,
@@ -58,7 +94,7 @@ pub struct Argument {
 }
 
 /// A read of a member, a call, a read of a variable or a look at the clock.
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Clone, Default)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Event {
     pub on: Option<Value>,
@@ -75,9 +111,11 @@ pub struct Event {
     pub is_async: bool,
     /// It reached a store, another machine, a request or chance, itself or through other code.
     pub is_effect: bool,
+    /// Which of the served requests it belongs to.
+    pub turn: usize,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Clone)]
 pub struct Object {
     #[serde(deserialize_with = "class")]
     pub class: ClassName,
@@ -109,7 +147,7 @@ pub enum Kind {
     Path,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Clone)]
 #[serde(rename_all = "camelCase")]
 pub struct File {
     pub path: String,

@@ -10,12 +10,14 @@ mod store;
 use std::ffi::OsString;
 
 use camino::{Utf8Path, Utf8PathBuf};
-pub(crate) use format::{Argument, Call, Event, Kind, Object, Record, Recording};
+pub(crate) use format::{
+    Argument, Call, Event, Kind, Object, REQUESTS, Record, Recording, Request, Served, WebFramework,
+};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use itertools::Itertools;
 use precedent_corpus::workspace::{Role, Workspace};
 use serde::Serialize;
-pub(crate) use store::load;
+pub(crate) use store::{load, modules};
 
 use self::collect::Collector;
 use self::session::Session;
@@ -82,7 +84,7 @@ pub fn list_recordings(options: &RecordOptions, progress: &dyn Progress) -> Resu
         let recording = load(&workspace.root, &file, progress)?;
         let own = recording.records.iter().map(|record| &record.call).filter(|call| call.file == file);
         Some(RecordedModule {
-            calls: recording.records.len(),
+            calls: recording.records.iter().filter(|record| !record.is_deep).count(),
             functions: own.map(Call::title).filter(|title| !title.is_empty()).sorted().dedup().collect(),
             bytes: Shelf::new(&workspace.root, &file).bytes(),
             has_changed: recording.has_changed,

@@ -46,7 +46,8 @@ impl Shelf {
 
     /// Ready for more. What was recorded of another text of the module gives way.
     pub fn opened(mut self) -> io::Result<Self> {
-        let held = read(&self.path).filter(|(heading, _)| *heading == self.heading);
+        // Requests build on one another, so those of another run give way too.
+        let held = read(&self.path).filter(|(heading, _)| *heading == self.heading && heading.file != super::REQUESTS);
         let records = held.map(|(_, records)| records).unwrap_or_default();
         for record in &records {
             self.count(record);
@@ -68,7 +69,7 @@ impl Shelf {
         let call = &record["call"];
         let mut is_new = false;
         for site in record["sites"].as_array().into_iter().flatten() {
-            let key = format!("{} {} {} {site}", call["file"], call["line"], call["name"]);
+            let key = format!("{} {} {} {site} {}", call["file"], call["line"], call["name"], record["isDeep"]);
             let count = self.counts.entry(xxh3_64(key.as_bytes())).or_default();
             is_new |= *count < CALLS_PER_BRANCH;
             *count = count.saturating_add(1);

@@ -25,11 +25,12 @@ const PYTHON: &[(&str, &str)] = embed!("python":
 
 const JAVASCRIPT_RECORDER: &[(&str, &str)] = embed!("javascript":
     "encode.cjs", "record/listener.cjs", "record/loader.cjs", "record/objects.cjs", "record/recorder.cjs", "record/send.cjs",
+    "record/depth.cjs", "record/requests.cjs",
 );
 const PYTHON_RECORDER: &[(&str, &str)] = embed!("python":
     "precedent_encode.py", "record/precedent_frame.py", "record/precedent_loader.py", "record/precedent_objects.py",
     "record/precedent_recorder.py", "record/precedent_rewrite.py", "record/precedent_send.py",
-    "record/sitecustomize.py",
+    "record/precedent_depth.py", "record/precedent_requests.py", "record/sitecustomize.py",
 );
 
 pub(super) fn install(language: Language, folder: &Utf8Path, cache: &Utf8Path) -> io::Result<()> {

@@ -8,12 +8,13 @@ use heck::ToKebabCase;
 use precedent_corpus::workspace::Framework;
 use toml::{Table, Value};
 
-use super::Overrides;
+use super::{Overrides, TestType};
 use crate::sandbox::Grant;
 use crate::{Error, Result};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "framework",
+    "type",
     "coverage-target",
     "max-tests-per-function",
     "edge-cases",
@@ -32,6 +33,7 @@ pub const PERCENTAGE: &str = "a percentage from 0 to 100, such as 80";
 pub const COUNT: &str = "a whole number of at least 1, such as 5";
 pub const SECONDS: &str = "a whole number of seconds from 1 to 86400, such as 120";
 const FRAMEWORK: &str = r#""vitest", "jest", "mocha" or "pytest""#;
+const TYPE: &str = r#""unit", "integration" or "e2e""#;
 const SWITCH: &str = "true or false, without quotes";
 const ENV: &str =
     r#"a list of names to pass on, such as ["DATABASE_URL"], or a table of values, such as { TZ = "UTC" }"#;
@@ -91,6 +93,10 @@ impl Layer {
             "framework" => {
                 let named = Framework::ALL.into_iter().find(|framework| value.as_str() == Some(framework.name()));
                 stated.framework = Some(named.ok_or(wrong(FRAMEWORK))?);
+            }
+            "type" => {
+                let named = TestType::ALL.into_iter().find(|kind| value.as_str() == Some(kind.name()));
+                stated.test_type = Some(named.ok_or(wrong(TYPE))?);
             }
             "coverage-target" => {
                 let number = value.as_float().or(value.as_integer().map(|number| number as f64));

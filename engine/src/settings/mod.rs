@@ -7,6 +7,7 @@ use std::time::Duration;
 use camino::Utf8PathBuf;
 use file::Layer;
 use precedent_corpus::workspace::{Framework, Package, Workspace};
+use serde::Serialize;
 
 use crate::sandbox::SandboxSettings;
 use crate::{Aim, Error, Existing, Result, Shard};
@@ -24,6 +25,8 @@ pub struct GenerateOptions {
     /// Gate the tests and report them, but write no test file.
     pub dry_run: bool,
     pub no_sandbox: bool,
+    /// Also write placeholders for what could not be tested.
+    pub stubs: bool,
     pub aim: Aim,
     pub existing: Existing,
     /// Test only this part of the modules.
@@ -31,10 +34,36 @@ pub struct GenerateOptions {
     pub overrides: Overrides,
 }
 
+/// Where the line of stubs is drawn.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TestType {
+    /// Collaborators that have effects are stubbed.
+    #[default]
+    Unit,
+    /// The project's own modules are real, and only the outside world is stubbed.
+    Integration,
+    /// The application is driven by requests or a command line, in process.
+    E2e,
+}
+
+impl TestType {
+    pub const ALL: [Self; 3] = [Self::Unit, Self::Integration, Self::E2e];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unit => "unit",
+            Self::Integration => "integration",
+            Self::E2e => "e2e",
+        }
+    }
+}
+
 /// The settings that one layer states.
 #[derive(Debug, Clone, Default)]
 pub struct Overrides {
     pub framework: Option<Framework>,
+    pub test_type: Option<TestType>,
     pub coverage_target: Option<f64>,
     pub max_tests_per_function: Option<usize>,
     pub edge_cases: Option<bool>,
@@ -50,6 +79,7 @@ pub struct Overrides {
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub framework: Framework,
+    pub test_type: TestType,
     /// Set by the user, and so binding.
     pub coverage_target: Option<f64>,
     /// Set by the user, and so hard.
@@ -72,6 +102,7 @@ impl Overrides {
     fn over(self, below: Self) -> Self {
         Self {
             framework: self.framework.or(below.framework),
+            test_type: self.test_type.or(below.test_type),
             coverage_target: self.coverage_target.or(below.coverage_target),
             max_tests_per_function: self.max_tests_per_function.or(below.max_tests_per_function),
             edge_cases: self.edge_cases.or(below.edge_cases),
@@ -128,6 +159,7 @@ impl Settings {
         let stated = options.overrides.clone().over(stated);
         Ok(Self {
             framework: stated.framework.unwrap_or(package.framework),
+            test_type: stated.test_type.unwrap_or_default(),
             coverage_target: stated.coverage_target,
             max_tests_per_function: stated.max_tests_per_function,
             edge_cases: stated.edge_cases.unwrap_or(true),

@@ -95,3 +95,35 @@ fn a_missing_library_is_named_with_its_command() {
     project.remove("node_modules/fast-check");
     project.precedent(&["generate-property", "src"]).assert_code(3).assert_stderr("npm install --save-dev fast-check");
 }
+
+#[test]
+fn jest_and_mocha_get_properties_over_the_teams_own_arbitrary() {
+    let source = "exports.flip = (hex) => {\n  if (!/^#[0-9a-f]{6}$/.test(hex)) throw new Error('no colour');\n  \
+        return '#' + [...hex.slice(1)].reverse().join('');\n};\n";
+    let theirs = "const assert = require('node:assert');\nconst fc = require('fast-check');\n\
+        const { flip } = require('../src/colour.js');\nconst colours = fc.stringMatching(/^#[0-9a-f]{6}$/);\n\
+        it('gives text', () => {\n  fc.assert(fc.property(colours, (it) => { assert.ok(flip(it)); }));\n});\n";
+    for runner in ["jest", "mocha"] {
+        let manifest = format!(r#"{{"scripts": {{"test": "{runner}"}}, "devDependencies": {{"{runner}": "*"}}}}"#);
+        let files = [("package.json", &manifest[..]), ("src/colour.js", source), ("test/old.test.js", theirs)];
+        let project = Project::new(&files).with_node_modules("");
+        let report = project.precedent(&["generate-property", "src", "--json"]).assert_code(0).json();
+        let file = text(&report["tests"][0]["testFile"]);
+        assert!(titles(&report).contains(&"flip is its own inverse".into()), "{report}");
+        assert!(project.read(file).contains("fc.stringMatching(/^#[0-9a-f]{6}$/)"), "{report}");
+        project.run_tests(&[file]).assert_code(0);
+        project.write("src/colour.js", source.replace(".reverse()", ".sort()"));
+        project.run_tests(&[file]).assert_code(1);
+    }
+}
+
+#[test]
+fn the_teams_own_strategy_is_reused() {
+    let source = "def turn(pair):\n    left, right = pair.split(':')\n    return f'{right}:{left}'\n";
+    let theirs = "import hypothesis.strategies as st\nfrom hypothesis import given\n\nfrom pairs import turn\n\n\
+        PAIRS = st.integers(0, 9999).map(lambda n: f'{n}:{n % 7}')\n\n\n@given(PAIRS)\ndef test_gives_text(it):\n    assert turn(it)\n";
+    let project = Project::pytest(&[("src/pairs.py", source), ("tests/test_old.py", theirs)]);
+    let report = project.precedent(&["generate-property", "src/pairs.py", "--json"]).assert_code(0).json();
+    assert!(titles(&report).contains(&"turn is its own inverse".into()), "{report}");
+    assert!(text(&report["tests"][0]["testCode"]).contains("pair=st.integers(0, 9999).map("), "{report}");
+}

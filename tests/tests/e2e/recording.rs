@@ -9,7 +9,7 @@ use crate::stack::Stack;
 on_each_stack!(an_application_gets_tests_that_need_no_server, a_change_is_reported_and_not_adopted);
 
 /// Each made-up secret starts with this.
-const SECRET: &str = "made-up-4f9c1d7e";
+pub const SECRET: &str = "made-up-4f9c1d7e";
 
 /// A source file, and changes to it that a test must notice.
 type Faults = (&'static str, &'static [(&'static str, &'static str)]);
@@ -34,7 +34,7 @@ fn held(project: &Project) -> Vec<Value> {
 }
 
 /// The shop after its acceptance run, with the server stopped and the database deleted.
-fn recorded_shop(stack: Stack) -> (Project, [Faults; 3]) {
+pub fn recorded_shop(stack: Stack) -> (Project, [Faults; 3]) {
     let shop = Project::new(&[]);
     let (mut project, server, faults) = match stack {
         Stack::Pytest => {

@@ -74,3 +74,7 @@ Object.defineProperty(process, Symbol.for('precedent.record'), {
   /** @param {string} file @param {import('./recorder.cjs').Declared[]} functions @param {number[]} owners @param {any} global */
   value: (file, functions, owners, global) => require('./recorder.cjs').watch(session, file, functions, owners, global),
 });
+
+require('node:diagnostics_channel').subscribe?.('http.server.request.start', (message) => {
+  require('../encode.cjs').attempt(() => require('./requests.cjs').begin(session, message));
+});

@@ -2,8 +2,10 @@
 'use strict';
 
 const { attempt } = require('../encode.cjs');
+const { deepen } = require('./depth.cjs');
 const { Listener } = require('./listener.cjs');
 const { Handle, copy, handleOf, known, ownClasses, state } = require('./objects.cjs');
+const { join } = require('./requests.cjs');
 const { send, written } = require('./send.cjs');
 
 // A function is watched until it has used up its credit, which each new branch restores.
@@ -90,6 +92,8 @@ class Frame extends Listener {
     this.result = undefined;
     /** What it returned, if it made that. @type {Handle | undefined} */
     this.product = undefined;
+    /** @type {import('./depth.cjs').Depth | undefined} */
+    this.depth = undefined;
     this.cost = 0;
     this.hasThrown = this.isLive = this.isReachable = this.canBeMade = false;
   }
@@ -187,6 +191,8 @@ class Frame extends Listener {
     if (this.hasEffect) this.module.credits[this.index] += this.cost - 1;
     if (this.news && !parent) this.module.credits[this.index] = CREDIT;
     if (this.hasEffect && parent) parent.hasEffect = true;
+    if (!parent) join(this);
+    else if (this.hasEffect) deepen(this, parent);
     if (parent?.module === this.module) this.names.forEach((name, handle) => parent.names.set(handle, name));
     if (parent?.module === this.module || !this.hasEffect) this.events.forEach((event) => parent?.add(event));
     else if (cause) (cause.event ?? cause).isEffect = true;
@@ -207,6 +213,7 @@ class Frame extends Listener {
     if (!this.news || !this.isReachable || !(this.canBeMade || this.events.length > 0)) return;
     const record = { news: this.news, call, [this.hasThrown ? 'threw' : 'returned']: copy(result) };
     send(this.module.session, written(record, this.names, this.events));
+    if (this.depth) send(this.module.session, this.depth.written(record, this));
   }
 }
 

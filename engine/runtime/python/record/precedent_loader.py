@@ -12,6 +12,9 @@ from importlib.util import source_hash
 from types import CodeType, FrameType
 from typing import Any
 
+# The modules and classes through which requests come in.
+APPLICATIONS = {"flask.app": "Flask", "django.core.handlers.wsgi": "WSGIHandler", "starlette.applications": "Starlette"}
+
 
 def install(session: str) -> None:
     try:
@@ -34,6 +37,9 @@ def install(session: str) -> None:
     get_code = SourceFileLoader.get_code
 
     def get_watched_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+        if name in APPLICATIONS:
+            watching = f"__import__('precedent_recorder').watch_requests({session!r}, {root!r}, {APPLICATIONS[name]})"
+            return compile(f"{loader.get_source(name)}\n{watching}", loader.path, "exec", dont_inherit=True)
         return watched(loader.path) or get_code(loader, name)
 
     def replace_script(frame: FrameType, _event: str, _argument: object) -> None:

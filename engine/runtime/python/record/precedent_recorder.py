@@ -11,8 +11,10 @@ import sys
 from types import TracebackType
 from typing import Any
 
+from precedent_depth import Depth, deepen
 from precedent_frame import MAX_EVENTS, Listener
 from precedent_objects import DATA, Handle, Objects, ticks
+from precedent_requests import Server, join, note_factory
 from precedent_send import send, written
 
 # A function is watched until it has used up its credit, which each new branch restores.
@@ -39,6 +41,10 @@ def running() -> Frame | None:
 def objects_of(session: str, root: str) -> Objects:
     send(session, json.dumps({"variables": dict(os.environ)}))
     return Objects(root)
+
+
+def watch_requests(session: str, root: str, application: type) -> None:
+    Server(session, objects_of(session, root), application.__module__.partition(".")[0]).watch(application)
 
 
 class Module:
@@ -109,6 +115,7 @@ class Frame(Listener):
         self.news: dict[str, set[int]] = {}
         self.call: dict[str, Any] = {}
         self.result: object = None
+        self.depth: Depth | None = None
         self.cost = 0
         self.is_over = self.is_live = self.can_be_made = False
 
@@ -169,6 +176,10 @@ class Frame(Listener):
             self.module.refund(self.index, CREDIT if self.news else self.cost - 1)
         if self.has_effect and parent:
             parent.has_effect = True
+            deepen(self, parent)
+        elif not parent:
+            join(self)
+        note_factory(self)
         if parent and (parent.module is self.module or not self.has_effect):
             parent.events += self.events[: MAX_EVENTS - len(parent.events)]
             if parent.module is self.module:
@@ -205,4 +216,7 @@ class Frame(Listener):
         if not self.news or not (self.can_be_made or self.events):
             return
         news = {file: sorted(sites) for file, sites in self.news.items()}
-        send(self.module.session, written({"news": news, "call": self.call, **outcome}, self.names, self.events))
+        record = {"news": news, "call": self.call, **outcome}
+        send(self.module.session, written(record, self.names, self.events))
+        if self.depth:
+            send(self.module.session, self.depth.written(record, self))

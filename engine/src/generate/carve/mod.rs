@@ -1,10 +1,13 @@
 //! Carves drafts from recorded calls: what was pure is built for real, and the environment becomes stubs.
 
 mod calls;
+mod client;
 mod compare;
+mod deep;
 mod doubles;
 mod effects;
 mod objects;
+mod served;
 mod surroundings;
 
 use std::collections::{HashMap, HashSet};
@@ -12,6 +15,7 @@ use std::collections::{HashMap, HashSet};
 pub use effects::{call_facts, effects, is_by_alias, status};
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
+pub use served::requests;
 
 use super::draft::{Builder, Draft, Origin, Typing};
 use super::lab::Lab;
@@ -41,6 +45,8 @@ struct Carver<'a> {
     scene: &'a Scene<'a>,
     writer: &'a Writer<'a>,
     record: &'a Record,
+    /// The module in which a recorded name stands.
+    home: &'a camino::Utf8Path,
     builder: Builder,
     /// By number. `None` while one is being built, or if it cannot be.
     built: HashMap<usize, Option<Expr>>,
@@ -65,7 +71,8 @@ pub fn drafts(
     progress: &dyn Progress,
 ) -> Result<Vec<Draft>> {
     let root = &scene.sources.workspace.root;
-    let Some(recording) = record::load(root, &scene.module.path, progress) else { return Ok(Vec::new()) };
+    let Some(mut recording) = record::load(root, &scene.module.path, progress) else { return Ok(Vec::new()) };
+    deep::choose(scene, &mut recording.records);
     let private = [root.to_string()];
     let writer = Writer { scene, types, private: &private };
     // Direct calls first, and of the others those that brought the most.
@@ -111,7 +118,16 @@ pub fn candidates(entries: &[Entry]) -> impl Iterator<Item = usize> {
 impl<'a> Carver<'a> {
     fn new(writer: &'a Writer<'a>, record: &'a Record) -> Self {
         let (builder, built) = (Builder::default(), HashMap::new());
-        Self { scene: writer.scene, writer, record, builder, built, moment: record.call.started, is_loose: false }
+        Self {
+            scene: writer.scene,
+            writer,
+            record,
+            home: &record.call.file,
+            builder,
+            built,
+            moment: record.call.started,
+            is_loose: false,
+        }
     }
 
     fn carve(mut self, subjects: &[Subject], imports: Imports) -> Option<Carving<'a>> {

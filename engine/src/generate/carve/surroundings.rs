@@ -26,7 +26,9 @@ impl<'a> Carver<'a> {
         self.builder.steps.extend(time.and_then(|time| fake_timers_at(scene, time)));
         for named in record.names.iter().filter(|_| imports == Imports::Stubbed) {
             let (Some(name), Value::Reference(object)) = (&named.name, &named.value) else { continue };
-            if self.has_effects(*object) {
+            if self.has_effects(*object)
+                && let Some(name) = self.visit(name)
+            {
                 if scene.is_python() { self.patch(name, *object)? } else { self.spy_on(name, *object)? }
             }
         }
@@ -41,7 +43,7 @@ impl<'a> Carver<'a> {
 
     /// Replaces a name where the module looks it up; of a module, only the members that lead outside.
     fn patch(&mut self, name: &str, object: usize) -> Option<()> {
-        let target = format!("{}.{name}", self.scene.sources.dotted_name(&self.record.call.file));
+        let target = format!("{}.{name}", self.scene.sources.dotted_name(self.home));
         let mut patches = Vec::new();
         if self.record.objects.get(object)?.kind == Kind::Module {
             for (key, events) in self.ways_out(object) {
@@ -84,7 +86,7 @@ impl<'a> Carver<'a> {
 
     /// How a test names an object that the module imports or exports.
     fn holder(&self, name: &str) -> Option<Expr> {
-        let module = self.scene.sources.module(&self.record.call.file).ok()?;
+        let module = self.scene.sources.module(self.home).ok()?;
         if let Some(import) = module.imports.iter().find(|import| import.name == name) {
             return Some(self.imported(name, &import.module, import.item.clone()));
         }
@@ -96,7 +98,7 @@ impl<'a> Carver<'a> {
 
     /// The object on which a function that the module calls by its name can be replaced, and its key there.
     fn exporter(&self, name: &str) -> Option<(Expr, String)> {
-        let module = self.scene.sources.module(&self.record.call.file).ok()?;
+        let module = self.scene.sources.module(self.home).ok()?;
         let Some(import) = module.imports.iter().find(|import| import.name == name) else {
             return Some((Expr::global("globalThis"), name.into()));
         };

@@ -12,7 +12,7 @@ use itertools::Itertools;
 pub use self::amend::{diff, replace};
 pub use self::append::{append, joined};
 pub use self::own::{OwnFile, own_files};
-pub use self::settled::settle;
+pub use self::settled::{settle, unsettle};
 use super::goals::Standing;
 use super::module::Outcome;
 use super::scene::Scene;

@@ -46,6 +46,9 @@ pub fn own_files(sources: &Sources, module: &Utf8Path, suites: &[Suite]) -> Vec<
             return None;
         }
         let text = Syntax::read(&sources.workspace.root, &suite.path).ok()?.text;
+        if crate::generate::placeholders::is_untouched(&text, suite.examples.len()) {
+            return None;
+        }
         let file = OwnFile { path: suite.path.clone(), parts: generated_parts(&text), text };
         (is_dedicated || is_marked_for(&file, module)).then_some(file)
     };

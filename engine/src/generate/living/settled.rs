@@ -17,6 +17,10 @@ pub fn settle(sources: &Sources, target: &Target, written: Option<&Utf8PathBuf>)
     let _ = std::fs::write(note, state(sources, target, written));
 }
 
+pub fn unsettle(sources: &Sources, target: &Target) {
+    let _ = std::fs::remove_file(note(sources, target));
+}
+
 fn note(sources: &Sources, target: &Target) -> Utf8PathBuf {
     sources.workspace.root.join(format!(".precedent/settled/{:016x}", xxh3_64(target.path.as_str().as_bytes())))
 }

@@ -102,6 +102,7 @@ impl Observer<'_> {
             facts.retain(|fact| !fact.probes().any(|probe| probe.uses(name)));
         }
         facts.retain(|fact| !carve::is_by_alias(&draft, fact));
+        crate::generate::level::narrow(scene, &draft, &mut facts)?;
         keep_to_the_point(&draft, error.as_ref(), &mut facts);
         favour_echoes(&draft, &mut facts);
         facts.sort_by_key(|fact| (fact.role == Role::Aside, fact.role != Role::Look, fact.cost));

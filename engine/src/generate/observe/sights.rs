@@ -143,6 +143,11 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &
         }
     }
     sights.extend((1..).zip(file_looks(scene, draft)).map(|(at, look)| sight(look, true, Role::Change, 15 * at)));
+    if let Some(looks) = crate::generate::level::looks(scene, draft) {
+        let is_stub = |name: &str| draft.value_of(name).is_some_and(|value| value.any(&is_spy));
+        sights.retain(|sight| sight.expr.root().as_var().is_some_and(is_stub));
+        sights.extend((0..).zip(looks).map(|(at, look)| sight(look, false, Role::Result, 4 * at)));
+    }
     sights
 }
 

@@ -1,7 +1,7 @@
 //! Spells domains and properties for fast-check and for Hypothesis.
 
 use itertools::Itertools;
-use precedent_corpus::case::{Arg, Expr, Item, ModuleRef, Provider, Step, Symbol};
+use precedent_corpus::case::{Arg, Expr, Item, Step};
 
 use super::claim::Property;
 use crate::generate::domain::{Domain, MAX_LENGTH};
@@ -18,7 +18,8 @@ pub fn test(scene: &Scene, property: &Property, seed: u64, runs: Option<usize>) 
         vec![call("seed", vec![seed.into()]), call("settings", keywords(settings)), call("given", keywords(strategies))]
     } else {
         let options = object([("seed", seed)].into_iter().chain(runs.map(|runs| ("numRuns", runs))));
-        property.params.iter().map(|(_, domain)| arbitrary(domain)).chain([options]).collect()
+        let arbitraries = property.params.iter().map(|(_, domain)| arbitrary(domain));
+        [fast_check()].into_iter().chain(arbitraries).chain([options]).collect()
     };
     let given = Given { names: property.names(), steps: parts.into_iter().map(Step::Do).collect() };
     Test { given, ..Test::stated(&property.subject, &property.title, property.test_steps(scene.is_python())) }
@@ -36,11 +37,20 @@ fn keys() -> Domain {
     Domain::Among(('a'..='e').map(Expr::text).collect())
 }
 
+pub fn fast_check() -> Expr {
+    external("fast-check", "fc", Item::Whole)
+}
+
+pub fn strategies() -> Expr {
+    external("hypothesis", "st", Item::Named("strategies".into()))
+}
+
 fn arbitrary(domain: &Domain) -> Expr {
-    let fc = |name: &str, args: Vec<Expr>| external("fast-check", "fc", Item::Whole).member(name).call(args);
+    let fc = |name: &str, args: Vec<Expr>| fast_check().member(name).call(args);
     let at_least = |least: usize| (least > 0).then(|| object([("minLength", Expr::Int(least as i64))]));
     match domain {
         Domain::Among(values) => fc("constantFrom", values.clone()),
+        Domain::Drawn { generator, .. } => generator.clone(),
         Domain::Bool => fc("boolean", Vec::new()),
         Domain::Number { least, most, .. } => {
             fc("integer", vec![object([("min", Expr::Int(*least)), ("max", Expr::Int(*most))])])
@@ -59,10 +69,8 @@ fn arbitrary(domain: &Domain) -> Expr {
 }
 
 fn strategy(domain: &Domain) -> Expr {
-    let module = ModuleRef { specifier: "hypothesis".into(), file: None };
-    let provider = Provider::Import { module, item: Item::Named("strategies".into()), types_only: false };
     let st = |name: &str, args: Vec<Expr>, named: Vec<(&str, Expr)>| {
-        let callee = Expr::from(Symbol { name: "st".into(), provider: provider.clone() }).member(name);
+        let callee = strategies().member(name);
         Expr::Call(Box::new(callee), args.into_iter().map_into().chain(keywords(named)).collect())
     };
     let sizes = |least: usize| {
@@ -71,6 +79,7 @@ fn strategy(domain: &Domain) -> Expr {
     };
     match domain {
         Domain::Among(values) => st("sampled_from", vec![Expr::list(values.clone())], Vec::new()),
+        Domain::Drawn { generator, .. } => generator.clone(),
         Domain::Bool => st("booleans", Vec::new(), Vec::new()),
         Domain::Number { least, most, .. } => st("integers", vec![Expr::Int(*least), Expr::Int(*most)], Vec::new()),
         Domain::Text { least, is_letters } => {

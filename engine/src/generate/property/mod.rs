@@ -10,6 +10,7 @@ mod module;
 mod shrink;
 mod signature;
 mod stated;
+mod team;
 
 use camino::Utf8PathBuf;
 use precedent_corpus::Language;

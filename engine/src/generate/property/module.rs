@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::claim::Property;
 use super::judge::{INPUTS, Judge, Mark, Verdict};
 use super::signature::Signature;
+use super::team::Generators;
 use super::{PropertyFile, PropertyReport, PropertySummary, invariants, laws, library, models, stated};
 use crate::generate::desk::{Desk, lab};
 use crate::generate::gate::gate;
@@ -43,9 +44,10 @@ pub fn properties_of(
         is_failure: false,
     };
     let (docs, mut signatures) = (precedent_corpus::mine::doc_examples(desk.sources, desk.path()).ok(), Vec::new());
+    let mut generators = Generators::of(scene);
     let is_named = |name: &str| statements.is_empty() || statements.iter().any(|text| text.contains(name));
     for function in desk.module.functions.iter().filter(|it| it.export.is_some() && is_named(&it.name)) {
-        match Signature::find(desk, &mut judge, function, docs.as_ref())? {
+        match Signature::find(desk, &mut judge, &mut generators, function, docs.as_ref())? {
             Ok(signature) => signatures.push(signature),
             Err(reason) => report.skipped.push(skip(&function.name, reason)),
         }

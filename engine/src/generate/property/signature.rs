@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use precedent_corpus::case::{Check, Expr, SeqKind, Step};
 use precedent_corpus::mine::Suite;
-use precedent_corpus::source::{Function, Param, Type};
+use precedent_corpus::source::{Function, Param, Passing, Type};
 
 use super::claim::{Claim, Property};
 use super::judge::Judge;
+use super::team::Generators;
 use crate::Result;
 use crate::generate::desk::{Desk, callee};
 use crate::generate::domain::{Domain, WIDEST, call};
@@ -45,6 +46,9 @@ pub fn kind_of(domain: &Domain) -> char {
         Domain::Bool => 'b',
         Domain::Dict(_) | Domain::Record(_) => 'd',
         Domain::List { item, .. } => list_of(kind_of(item)),
+        Domain::Drawn { values, .. } => {
+            Domain::of_values(&values.iter().take(SAMPLES).collect_vec(), &Domain::WHOLE).as_ref().map_or('?', kind_of)
+        }
         Domain::OneOf(members) => members.iter().map(kind_of).all_equal_value().unwrap_or('?'),
         Domain::Among(values) if values.iter().all(|value| value.as_text().is_some()) => 't',
         _ => '?',
@@ -84,6 +88,7 @@ impl<'a> Signature<'a> {
     pub fn find(
         desk: &Desk,
         judge: &mut Judge,
+        generators: &mut Generators,
         function: &'a Function,
         docs: Option<&Suite>,
     ) -> Result<Result<Self, &'static str>> {
@@ -95,7 +100,10 @@ impl<'a> Signature<'a> {
             .take(MAX_FLAGS)
             .collect_vec();
         // JavaScript cannot pass a flag without all that stands before it.
-        let is_passed = |param: &&Param| !param.optional || (scene.is_python() && flags.contains(param));
+        let is_passed = |param: &&Param| {
+            let is_rest = matches!(param.passing, Passing::Rest | Passing::KeywordRest);
+            !(param.optional || is_rest) || (scene.is_python() && flags.contains(param))
+        };
         let params = function.params.iter().filter(is_passed).collect_vec();
         let (Some(callee), false, false) = (callee(scene, function), function.is_async, params.is_empty()) else {
             return Ok(Err("it takes no argument, or is asynchronous"));
@@ -109,10 +117,16 @@ impl<'a> Signature<'a> {
                 (_, values) if is_guess && values.is_empty() && param.declared == Type::Unknown => Some(any.clone()),
                 (_, values) => Domain::of_param(scene, param, &values, &any),
             };
-            params.iter().map(of).collect::<Option<Vec<_>>>()
+            params.iter().map(of).collect_vec()
         };
         let guesses = [Domain::WHOLE, Domain::TEXT, Domain::list(Domain::WHOLE)];
-        for widest in [false, true].into_iter().cartesian_product(guesses).filter_map(domains).unique() {
+        let theirs: Vec<_> = params.iter().map(|param| generators.domain(judge, function, param)).try_collect()?;
+        let ours = [false, true].into_iter().cartesian_product(guesses).map(domains).collect_vec();
+        let with_theirs = |ours: &Vec<Option<Domain>>| {
+            theirs.iter().zip(ours).map(|(theirs, ours)| theirs.clone().or(ours.clone())).collect_vec()
+        };
+        let all = ours.iter().map(with_theirs).chain(ours.clone());
+        for widest in all.filter_map(|domains| domains.into_iter().collect::<Option<Vec<_>>>()).unique() {
             let at_level = |(level, with_texts): (usize, bool)| {
                 let texts = |param| if with_texts { values_of(&seen, param) } else { Vec::new() };
                 params
@@ -131,6 +145,10 @@ impl<'a> Signature<'a> {
                 let verdict =
                     judge.verdict(&signature.property("", vec![signature.bound()], Claim::Holds(Expr::Bool(true))))?;
                 if verdict.holds() && verdict.inputs.len() >= MIN_INPUTS {
+                    // The team knows what the function is for.
+                    if widest.iter().any(|domain| matches!(domain, Domain::Drawn { .. })) {
+                        return Ok(Ok(signature));
+                    }
                     best = best
                         .filter(|(reach, _)| *reach >= verdict.sites.len())
                         .or(Some((verdict.sites.len(), signature)));
@@ -241,6 +259,6 @@ fn narrowed(domain: &Domain, level: usize) -> Domain {
         Domain::Tuple(items) => Domain::Tuple(items.iter().map(inner).collect()),
         Domain::OneOf(members) => Domain::OneOf(members.iter().map(inner).collect()),
         Domain::Record(fields) => Domain::Record(fields.iter().map(|(name, it)| (name.clone(), inner(it))).collect()),
-        Domain::Among(_) | Domain::Bool | Domain::Bytes => domain.clone(),
+        Domain::Among(_) | Domain::Drawn { .. } | Domain::Bool | Domain::Bytes => domain.clone(),
     }
 }

@@ -24,6 +24,7 @@ mod plugins;
 mod pools;
 mod regex;
 mod replay;
+mod routes;
 mod sentinels;
 mod sequence;
 pub mod slots;
@@ -38,7 +39,9 @@ use std::rc::Rc;
 
 pub use asked::{namespace, with_asking};
 pub use calls::adapt;
-pub use control::{Control, controlled, fake_timers_at, is_ambient, process_variable, set_variable, uses_fake_timers};
+pub use control::{
+    Control, controlled, fake_timers_at, is_ambient, process_variable, set_variable, silence, uses_fake_timers,
+};
 pub use doubles::{is_mocking, is_spy, mocking_library, product, spied_argument, spies_in, throwing};
 pub use edits::{Edit, edited};
 use fastrand::Rng;

@@ -36,6 +36,12 @@ pub fn group_word<'a>(scene: &'a Scene) -> &'a str {
     scene.style.group_word.as_deref().filter(|word| *word == "suite").unwrap_or("describe")
 }
 
+/// A group around this text.
+pub fn group(scene: &Scene, title: &str, body: &str) -> String {
+    let layout = Layout { scene, printer: printer(scene, 0), group_word: "", test_word: "", paths: Vec::new() };
+    layout.block(group_word(scene), Some(title), false, body)
+}
+
 pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File {
     let style = &scene.style;
     let group_word = group_word(scene);
@@ -215,7 +221,7 @@ impl Layout<'_> {
     }
 }
 
-fn import_runner<'a>(scene: &Scene, needs: &mut Needs, names: impl Iterator<Item = &'a str>) {
+pub fn import_runner<'a>(scene: &Scene, needs: &mut Needs, names: impl Iterator<Item = &'a str>) {
     let specifier = match (scene.framework(), scene.style.imports_runner) {
         (Framework::Vitest, None | Some(true)) => "vitest",
         (Framework::Jest, Some(true)) => "@jest/globals",

@@ -21,8 +21,8 @@ use precedent_corpus::case::print::Printer;
 use precedent_corpus::case::{Expr, Provider, Step};
 use precedent_corpus::mine::GENERATED_MARK;
 
-pub use self::imports::is_standard;
-pub use self::javascript::group_word;
+pub use self::imports::{is_standard, javascript as javascript_imports};
+pub use self::javascript::{group, group_word, import_runner};
 pub use self::stated::{Given, unmarked};
 pub use self::title::{Summary, summaries};
 use super::draft::awaits;
@@ -149,6 +149,6 @@ pub fn printer(scene: &Scene, depth: usize) -> Printer {
     }
 }
 
-fn indented(text: &str, indent: &str) -> String {
+pub fn indented(text: &str, indent: &str) -> String {
     text.split('\n').map(|line| if line.is_empty() { String::new() } else { format!("{indent}{line}") }).join("\n")
 }

@@ -15,7 +15,7 @@ use crate::report::CaseKind;
 #[derive(Debug, Clone, Default)]
 pub struct Given {
     pub names: Vec<String>,
-    /// Each a `Step::Do`. In Python, the decorators; in JavaScript, the arbitraries and last the options.
+    /// Each a `Step::Do`. In Python, the decorators; in JavaScript, the library, the arbitraries and last the options.
     pub steps: Vec<Step>,
 }
 
@@ -30,7 +30,7 @@ impl Given {
 
     /// A JavaScript test's body, inside the calls of fast-check.
     pub(super) fn around(&self, printer: &Printer, body: String) -> String {
-        let mut parts = self.parts(printer);
+        let mut parts = self.parts(printer).into_iter().skip(1).collect_vec();
         let Some(options) = parts.pop() else { return body };
         let (indent, end) = (&printer.indent, if printer.semicolons { ";" } else { "" });
         parts.push(format!("({}) => {{\n{}\n}}", self.names.join(", "), indented(&body, indent)));

@@ -12,6 +12,7 @@ use crate::generate::carve;
 use crate::generate::draft::{Draft, Origin, Typing, has_call, is_deletion};
 use crate::generate::flaws::idle_calls;
 use crate::generate::lab::{program, steps_left, unshadow};
+use crate::generate::level::entrance;
 use crate::generate::propose::{Control, adapt, controlled, plausible, slots, spies_in};
 use crate::instrument::SiteKind;
 use crate::report::Finding;
@@ -83,7 +84,8 @@ impl Search<'_> {
         Ok(entries)
     }
 
-    fn prepare(&mut self, mut draft: Draft, repeats: bool) -> Option<(Draft, Vec<Expr>, Program)> {
+    fn prepare(&mut self, draft: Draft, repeats: bool) -> Option<(Draft, Vec<Expr>, Program)> {
+        let mut draft = self.level.admit(draft)?;
         if draft.subject.is_some_and(|subject| self.records[subject].is_given_up()) {
             return None;
         }
@@ -119,6 +121,7 @@ impl Search<'_> {
         };
         let is_direct = self.proposer.is_direct(&draft) && !self.proposer.strays(&draft, &seen);
         draft.subject = draft.subject.filter(|_| is_direct);
+        let is_direct = is_direct || entrance(self.scene, &draft).is_some();
         let raises_itself = seen.sites.iter().any(|&site| self.scene.site(site).kind == SiteKind::Raise);
         // Another module's error is that module's business, and a helper's failed assertion nobody's.
         let is_foreign =

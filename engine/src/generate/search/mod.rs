@@ -18,6 +18,7 @@ use trace::Follow;
 
 use super::draft::Draft;
 use super::lab::Lab;
+use super::level::Level;
 use super::propose::Proposer;
 use super::scene::Scene;
 use crate::Result;
@@ -45,6 +46,7 @@ pub struct Search<'a> {
     /// One for each subject, then one for the drafts that have none.
     pub records: Vec<Record>,
     pub findings: BTreeMap<(usize, String), Finding>,
+    level: Level<'a>,
     tried: HashSet<u64>,
     /// Drafts that a trace or an effect suggested, each with how far to follow it if it finds nothing new.
     queue: VecDeque<(Draft, Follow)>,
@@ -72,6 +74,7 @@ impl<'a> Search<'a> {
             lab,
             archive: Archive::new(scene.sites.len()),
             records: vec![Record::default(); proposer.subjects.len() + 1],
+            level: Level::new(scene, proposer.types),
             proposer,
             findings: BTreeMap::new(),
             tried: HashSet::new(),
@@ -98,6 +101,8 @@ impl<'a> Search<'a> {
         self.call_each(1)?;
         self.fill(patterns)?;
         self.call_each(3)?;
+        let routed = self.proposer.routed(suites);
+        self.explore(routed)?;
         let plugged = self.proposer.plugged_in(suites);
         let entries = self.evaluate(plugged)?;
         self.keep(entries, &[Follow::Members; 8], true)?;

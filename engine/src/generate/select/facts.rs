@@ -30,6 +30,7 @@ pub fn choose(scene: &Scene, trials: &[Trial], chosen: &mut [Choice]) {
         }
     }
     chosen.iter_mut().for_each(|choice| choice.facts |= carve::effects(&trials[choice.trial]));
+    chosen.iter_mut().for_each(|it| it.facts |= crate::generate::level::asserted(scene, &trials[it.trial]));
     add_catching(trials, chosen);
     for group in chosen.chunk_by_mut(|left, right| left.group == right.group) {
         // No mutant changes the plain text of a component, so nothing above asks for it.

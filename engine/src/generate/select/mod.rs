@@ -207,6 +207,7 @@ fn kind(scene: &Scene, trial: &Trial) -> CaseKind {
     let is_on_boundary = |site: &SiteId| matches!(scene.site(*site).kind, SiteKind::Boundary { when: Some(_) });
     match () {
         () if trial.error.is_some() => CaseKind::ErrorHandling,
+        () if super::level::answer(scene, trial).is_some_and(|(status, _)| status >= 400) => CaseKind::ErrorHandling,
         () if slots::inputs(&trial.draft.steps)
             .iter()
             .any(|slot| slot.depth() == 0 && is_edge(slot.get(&trial.draft.steps))) =>

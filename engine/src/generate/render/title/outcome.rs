@@ -74,6 +74,10 @@ impl Outcomes {
             return reading
                 .failure(error, matches!(test.assert.first(), Some(Step::Expect { actual: Expr::Await(_), .. })));
         }
+        if let Some((status, reason)) = crate::generate::level::answer(scene, trial) {
+            let plain = format!("respond with {status}");
+            return Self::quoting(&format!("{plain}:"), reason.and_then(gist), plain, "respond".into());
+        }
         let facts = asserted(trial, test);
         if let Some(message) = facts.iter().find_map(|fact| reading.returned_error(fact)) {
             return Self::quoting("report", gist(message), "report an error".into(), "report each error".into());
