@@ -20,10 +20,10 @@ pub enum Domain {
         most: i64,
         has_fractions: bool,
     },
-    /// Printable ASCII, or small letters alone.
+    /// Printable ASCII, or only the letters from one to another.
     Text {
         least: usize,
-        is_letters: bool,
+        only: Option<(char, char)>,
     },
     Bytes,
     List {
@@ -44,7 +44,7 @@ pub enum Domain {
 
 impl Domain {
     pub const WHOLE: Self = Self::Number { least: -WIDEST, most: WIDEST, has_fractions: false };
-    pub const TEXT: Self = Self::Text { least: 0, is_letters: false };
+    pub const TEXT: Self = Self::Text { least: 0, only: None };
 
     pub fn list(item: Self) -> Self {
         Self::List { item: Box::new(item), least: 0 }
@@ -151,14 +151,14 @@ impl Domain {
                 }
             }
             (Self::Text { .. }, Some(text @ Expr::Text(_))) => text.clone(),
-            (&Self::Text { least, is_letters }, _) => {
+            (&Self::Text { least, only }, _) => {
                 let is_wordy = rng.bool();
-                let letter = |rng: &mut Rng| match rng.u8(..8) {
-                    _ if is_letters => rng.lowercase(),
-                    0 => ' ',
-                    1 => rng.uppercase(),
-                    2 => rng.digit(10),
-                    3..7 if is_wordy => rng.lowercase(),
+                let letter = |rng: &mut Rng| match (rng.u8(..8), only) {
+                    (_, Some((first, last))) => rng.char(first..=last),
+                    (0, _) => ' ',
+                    (1, _) => rng.uppercase(),
+                    (2, _) => rng.digit(10),
+                    (3..7, _) if is_wordy => rng.lowercase(),
                     _ => rng.char(' '..='~'),
                 };
                 Expr::Text((0..length(least, rng)).map(|_| letter(rng)).collect())

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 use precedent_corpus::mine::words;
+use precedent_corpus::source::Function;
 
 use super::claim::{Claim, Property};
 use super::signature::{Signature, kind_of};
@@ -34,6 +35,9 @@ pub fn laws(scene: &Scene, signature: &Signature) -> Vec<Property> {
         let idempotence = law("is idempotent", vec![signature.bound()], with_first(result.clone()), result);
         let name = signature.function.name.to_lowercase();
         found.push(Property { is_law: SETTLERS.split(' ').any(|word| name.contains(word)), ..idempotence });
+    }
+    if is_closed && kinds == ['t'] {
+        found.extend(acceptances(scene, signature));
     }
     let ([a, b], [(_, domain), (_, other)]) = (&args[..], &signature.params[..]) else { return found };
     let of = |left: &Expr, right: &Expr| signature.call([left.clone(), right.clone()]);
@@ -68,10 +72,23 @@ pub fn laws(scene: &Scene, signature: &Signature) -> Vec<Property> {
     found
 }
 
+/// A predicate of the module may accept all that a function gives, or all that it completes, as with a check digit.
+fn acceptances(scene: &Scene, signature: &Signature) -> Vec<Property> {
+    let (given, result) = (signature.variables().remove(0), Expr::var("result"));
+    let texts = [("gives", result.clone()), ("completes", code("§ + §", [given, result]))];
+    let predicates =
+        scene.module.functions.iter().filter(|it| words(&it.name).first().is_some_and(|word| word == "is"));
+    let accepts = |(predicate, (verb, text)): (&Function, (&str, Expr))| {
+        let claim = Claim::Holds(callee(scene, predicate)?.call([text]));
+        Some(signature.property(&format!("{verb} what {} accepts", predicate.name), vec![signature.bound()], claim))
+    };
+    predicates.cartesian_product(texts).filter_map(accepts).collect()
+}
+
 /// Any function may be the inverse that takes the result, and otherwise only parameters of the same names.
 fn round_trips(scene: &Scene, signature: &Signature) -> Vec<Property> {
     let args = signature.variables();
-    let trip = |inverse: &precedent_corpus::source::Function| {
+    let trip = |inverse: &Function| {
         let needed = inverse.params.iter().skip(1).filter(|param| !param.optional);
         let same = |name: &str| signature.params.iter().skip(1).position(|(param, _)| param.name == name);
         let rest: Vec<_> = needed.map(|param| Some(args[same(&param.name)? + 1].clone())).collect::<Option<_>>()?;

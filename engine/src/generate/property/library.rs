@@ -55,7 +55,9 @@ fn arbitrary(domain: &Domain) -> Expr {
         Domain::Number { least, most, .. } => {
             fc("integer", vec![object([("min", Expr::Int(*least)), ("max", Expr::Int(*most))])])
         }
-        Domain::Text { is_letters: true, .. } => fc("stringMatching", vec![Expr::verbatim("/^[a-z]+$/")]),
+        Domain::Text { only: Some((first, last)), .. } => {
+            fc("stringMatching", vec![Expr::verbatim(format!("/^[{first}-{last}]+$/"))])
+        }
         Domain::Text { least, .. } => fc("string", at_least(*least).into_iter().collect()),
         Domain::Bytes => fc("uint8Array", Vec::new()),
         Domain::List { item, least } => fc("array", [arbitrary(item)].into_iter().chain(at_least(*least)).collect()),
@@ -82,9 +84,9 @@ fn strategy(domain: &Domain) -> Expr {
         Domain::Drawn { generator, .. } => generator.clone(),
         Domain::Bool => st("booleans", Vec::new(), Vec::new()),
         Domain::Number { least, most, .. } => st("integers", vec![Expr::Int(*least), Expr::Int(*most)], Vec::new()),
-        Domain::Text { least, is_letters } => {
-            let (first, last) = if *is_letters { (b'a', b'z') } else { (b' ', b'~') };
-            let range = vec![("min_codepoint", Expr::Int(first.into())), ("max_codepoint", Expr::Int(last.into()))];
+        Domain::Text { least, only } => {
+            let (first, last) = only.unwrap_or((' ', '~'));
+            let range = vec![("min_codepoint", Expr::Int(first as i64)), ("max_codepoint", Expr::Int(last as i64))];
             st("text", vec![st("characters", Vec::new(), range)], sizes(*least))
         }
         Domain::Bytes => st("binary", Vec::new(), sizes(0)),

@@ -12,9 +12,10 @@ pub fn smaller(domain: &Domain, value: &Expr) -> Vec<Expr> {
             let nearer = [goal, goal + (number - goal) / 2, number - (number - goal).signum()];
             nearer.into_iter().filter(|other| *other != number).map(Expr::Int).collect()
         }
-        (Domain::Text { least, .. }, Expr::Text(text)) => {
+        (Domain::Text { least, only }, Expr::Text(text)) => {
+            let first = only.map_or('a', |(first, _)| first);
             let letters: Vec<char> = text.chars().collect();
-            let plain = |_, letter: &char| if *letter == 'a' { Vec::new() } else { vec!['a'] };
+            let plain = |_, letter: &char| if *letter == first { Vec::new() } else { vec![first] };
             variations(&letters, *least, plain)
                 .into_iter()
                 .map(|letters| Expr::Text(letters.into_iter().collect()))

@@ -15,7 +15,8 @@ use crate::generate::lab::program;
 use crate::runner::{Detail, Program, Value};
 
 /// Each step down gives up more: negative numbers, then zero and empty values, then large numbers and all but letters.
-const LEVELS: usize = 4;
+/// The last has digits in the place of letters.
+const LEVELS: usize = 5;
 const SMALL: i64 = 20;
 const MAX_FLAGS: usize = 2;
 const MAX_TEAM_TEXTS: usize = 6;
@@ -250,10 +251,12 @@ fn narrowed(domain: &Domain, level: usize) -> Domain {
     let (inner, least) = (|domain: &Domain| narrowed(domain, level), usize::from(level >= 2));
     match domain {
         Domain::Number { .. } => {
-            let (least, most) = [(-WIDEST, WIDEST), (0, WIDEST), (1, WIDEST), (1, SMALL)][level];
+            let (least, most) = [(-WIDEST, WIDEST), (0, WIDEST), (1, WIDEST), (1, SMALL)][level.min(3)];
             Domain::Number { least, most, has_fractions: false }
         }
-        Domain::Text { .. } => Domain::Text { least, is_letters: level == 3 },
+        Domain::Text { .. } => {
+            Domain::Text { least, only: level.checked_sub(3).map(|at| [('a', 'z'), ('0', '9')][at]) }
+        }
         Domain::List { item, .. } => Domain::List { item: Box::new(inner(item)), least },
         Domain::Dict(value) => Domain::Dict(Box::new(inner(value))),
         Domain::Tuple(items) => Domain::Tuple(items.iter().map(inner).collect()),
