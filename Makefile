@@ -15,9 +15,10 @@ RUFF_FLAGS := --config $(TOOLS)/ruff.toml --no-cache
 MYPY := $(VENV_BIN)/mypy --config-file $(TOOLS)/mypy.ini
 
 DEMO := target/demo
+DIST := target/dist
 PRECEDENT := "$(abspath $(CARGO_TARGET_DIR))/release/precedent"
 
-.PHONY: test demo lint lint-rust lint-javascript lint-python build toolchain
+.PHONY: test demo dist lint lint-rust lint-javascript lint-python build toolchain
 
 test: lint
 	cargo build $(SUITE_FLAGS)
@@ -39,6 +40,13 @@ demo: build
 build:
 	cargo build --release $(CARGO_FLAGS)
 
+# The wheel and the npm packages of this platform.
+dist: build
+	rm -rf $(DIST)
+	$(PYTHON) packaging/npm/pack.py $(PRECEDENT) "$$(node -p 'process.platform + "-" + process.arch')" $(DIST)
+	$(PYTHON) -m venv target/maturin && target/maturin/bin/python $(PIP_INSTALL) 'maturin>=1.9,<2'
+	target/maturin/bin/maturin build --release --locked --manifest-path cli/Cargo.toml --out $(DIST)
+
 lint: lint-rust lint-javascript lint-python
 
 lint-rust:
@@ -53,15 +61,15 @@ lint-python: toolchain
 	$(VENV_BIN)/ruff check $(RUFF_FLAGS) .
 	$(VENV_BIN)/ruff format $(RUFF_FLAGS) --check .
 	$(MYPY) engine/runtime/python
-	$(MYPY) benches tests/example/packages/warehouse/src
+	$(MYPY) benches packaging tests/example/packages/warehouse/src
 
-toolchain: $(TOOLS)/node_modules/.installed $(TOOLS)/.venv/.installed
+toolchain: $(TOOLS)/node_modules/.installed $(TOOLS)/.venv/.installed $(TOOLS)/clients/.venv/.installed
 
 $(TOOLS)/node_modules/.installed: $(TOOLS)/package.json $(TOOLS)/package-lock.json
 	cd $(TOOLS) && $(NPM_INSTALL)
 	touch $@
 
-$(TOOLS)/.venv/.installed: $(TOOLS)/requirements.txt
-	$(PYTHON) -m venv --clear $(TOOLS)/.venv
-	$(VENV_BIN)/python $(PIP_INSTALL) --requirement $<
+%/.venv/.installed: %/requirements.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python $(PIP_INSTALL) --requirement $<
 	touch $@

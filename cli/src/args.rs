@@ -37,7 +37,7 @@ pub enum Command {
         shard: Option<Shard>,
     },
     /// Write tests for source files, learning first if need be
-    GenerateTests(GenerateFlags),
+    GenerateTests(Box<GenerateFlags>),
     /// Write property tests for source files, with fast-check or Hypothesis
     GenerateProperty(crate::property::PropertyFlags),
     /// Work test-first: write a failing test, make it pass, and check a refactoring
@@ -65,6 +65,16 @@ pub enum Command {
     /// Share patterns between repositories
     #[command(subcommand)]
     Pack(crate::pack::PackCommand),
+    /// Serve these jobs to a coding agent or an editor, over stdio
+    Mcp {
+        /// The workspace, which no call may leave
+        #[arg(default_value = ".")]
+        folder: Utf8PathBuf,
+    },
+    /// Show the sandbox, the model, and each package's runner, config and interpreter
+    Doctor,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -135,6 +145,11 @@ pub struct GenerateFlags {
     /// Run the code under test unconfined, with made-up input: only for code that can do no harm
     #[arg(long)]
     no_sandbox: bool,
+    /// Also write a page (.html), lcov (.info), or the mutants for Stryker's viewer (.json). It can be repeated
+    #[arg(long = "report", value_name = "FILE", help_heading = "Output")]
+    pub reports: Vec<Utf8PathBuf>,
+    #[command(flatten)]
+    llm: crate::llm::LlmFlags,
 }
 
 #[derive(Args)]
@@ -187,7 +202,7 @@ pub enum PatternsCommand {
 }
 
 impl GenerateFlags {
-    pub fn options(self, cwd: Utf8PathBuf) -> GenerateOptions {
+    pub fn options(self, cwd: Utf8PathBuf) -> precedent_engine::Result<GenerateOptions> {
         let overrides = Overrides {
             framework: self.framework,
             test_type: self.test_type,
@@ -207,8 +222,10 @@ impl GenerateFlags {
             _ => Existing::Keep,
         };
         let aim = Aim { lines: self.lines, coverage: self.coverage, since: self.since, pattern: self.pattern };
-        GenerateOptions {
+        overrides.check()?;
+        Ok(GenerateOptions {
             cwd,
+            llm: self.llm.options()?,
             aim,
             existing,
             shard: self.shard,
@@ -217,7 +234,7 @@ impl GenerateFlags {
             stubs: self.stubs,
             no_sandbox: self.no_sandbox,
             overrides,
-        }
+        })
     }
 }
 

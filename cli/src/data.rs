@@ -57,6 +57,9 @@ pub struct DataFlags {
     /// Write to this file; for CSV of several entities, into this folder
     #[arg(long, short, value_name = "PATH")]
     output: Option<Utf8PathBuf>,
+    /// How `mcp` keeps a schema's references inside its workspace
+    #[arg(long, hide = true)]
+    within: Option<Utf8PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -86,7 +89,7 @@ impl DataFlags {
     }
 
     fn options(self, cwd: Utf8PathBuf) -> DataOptions {
-        let Self { schemas, types, count, seed, locale, unique, no_pools, output, .. } = self;
+        let Self { schemas, types, count, seed, locale, unique, no_pools, output, within, .. } = self;
         let extension = output.as_ref().and_then(|path| path.extension());
         let implied = FORMATS.iter().find(|(name, _)| Some(*name) == extension).map(|&(_, format)| format);
         let format = match self.format.or(implied).unwrap_or_default() {
@@ -99,6 +102,6 @@ impl DataFlags {
             _ => DataMode::Valid,
         };
         let settings = DataSettings { count, seed, locale, mode, unique };
-        DataOptions { cwd, schemas, types, settings, format, output, no_pools }
+        DataOptions { cwd, schemas, types, settings, format, output, no_pools, within }
     }
 }

@@ -3,10 +3,13 @@
 mod args;
 mod data;
 mod exit;
+mod llm;
+mod mcp;
 mod pack;
 mod process;
 mod property;
 mod record;
+mod report;
 mod reporter;
 mod summary;
 mod tdd;
@@ -16,16 +19,20 @@ use std::process::ExitCode;
 
 use args::{Arguments, Command, PatternsCommand};
 use camino::Utf8PathBuf;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use exit::Exit;
+use itertools::Itertools;
 use precedent_engine::{self as engine, CheckOptions, Error, LearnOptions, Result};
+use report::ReportFile;
 use reporter::Reporter;
 use serde::Serialize;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let as_json = arguments.json;
-    let exit = process::run(move || run(arguments)).unwrap_or_else(|error| {
+    // The server does no job itself, and a signal ends it at once.
+    let is_server = matches!(arguments.command, Command::Mcp { .. });
+    let exit = if is_server { run(arguments) } else { process::run(move || run(arguments)) }.unwrap_or_else(|error| {
         let exit = Exit::of(&error);
         terminal::eprint(&terminal::error(&error.to_string()));
         if as_json {
@@ -45,10 +52,14 @@ fn run(arguments: Arguments) -> Result<Exit> {
         Command::LearnPatterns { paths, depth, shard } => output
             .show(&engine::learn_patterns(&LearnOptions { cwd, paths, depth, shard }, &reporter)?, summary::learned),
         Command::GenerateTests(flags) => {
-            let options = flags.options(cwd);
-            options.overrides.check()?;
+            let files: Vec<_> = flags.reports.iter().map(|path| ReportFile::at(&cwd, path)).try_collect()?;
+            let options = flags.options(cwd)?;
             let report = engine::generate_tests(&options, &reporter)?;
             output.show(&report, summary::generated)?;
+            if !files.is_empty() {
+                let explanation = engine::explain(&options, &report, &reporter)?;
+                files.iter().try_for_each(|file| file.write(&report, &explanation))?;
+            }
             Ok(if report.succeeded() { Exit::Done } else { Exit::Failed })
         }
         Command::GenerateProperty(flags) => flags.run(cwd, &output),
@@ -59,6 +70,17 @@ fn run(arguments: Arguments) -> Result<Exit> {
             let report = engine::check_tests(&CheckOptions { cwd, paths, no_mutants, no_sandbox }, &reporter)?;
             output.show(&report, summary::checked)?;
             Ok(if report.passed { Exit::Done } else { Exit::Failed })
+        }
+        Command::Mcp { folder } => mcp::serve(cwd.join(folder)),
+        Command::Doctor => {
+            let diagnosis = engine::diagnose(&cwd)?;
+            output.show(&diagnosis, summary::diagnosis)?;
+            Ok(if diagnosis.is_healthy() { Exit::Done } else { Exit::Environment })
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "precedent", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
         }
         Command::Pack(command) => command.run(cwd, &output),
         Command::Patterns(PatternsCommand::List { packages, framework, limit }) => {

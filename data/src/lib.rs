@@ -17,4 +17,4 @@ pub use dataset::{Dataset, Mode, Settings, TableReport};
 pub use error::{Error, Result};
 pub use output::{Format, Writer};
 pub use plausible::{LOCALES, Pools};
-pub use schema::Entity;
+pub use schema::{Entity, check_within};

@@ -2,11 +2,14 @@
 
 mod check;
 mod data;
+mod doctor;
 mod error;
+mod explain;
 mod generate;
 pub mod instrument;
 mod knowledge;
 mod learn;
+mod llm;
 pub mod measure;
 mod pack;
 mod patterns;
@@ -21,11 +24,14 @@ mod shard;
 
 pub use check::{CheckOptions, CheckReport, CheckedFile, ModuleScore, Problem, ProblemKind, check_tests};
 pub use data::{DataFormat, DataMode, DataOptions, DataReport, DataSettings, EntityReport, generate_data};
+pub use doctor::{Diagnosis, Found, PackageDiagnosis, Setup, diagnose};
 pub use error::{Error, Result};
+pub use explain::{Explanation, Lesson, Mark, MarkKind, ModuleMap, Reach, explain};
 pub use generate::property::{PropertyFile, PropertyOptions, PropertyReport, PropertySummary, generate_properties};
 pub use generate::tdd::{Difference, Failure, Red, Suggestion, TddOptions, TddPhase, TddReport, generate_tdd};
-pub use generate::{Aim, Existing, generate_tests};
+pub use generate::{Aim, Existing, generate_tests, temporary_beside};
 pub use learn::{LearnOptions, LearnReport, PatternSummary, Unmined, learn_patterns};
+pub use llm::{LlmApi, LlmOptions};
 pub use pack::{ExportOptions, PackList, PackSummary, add_pack, export_pack, list_packs, merge_packs, remove_pack};
 pub use patterns::{PatternDetails, PatternFilter, PatternList, list_patterns, search_patterns, show_pattern};
 pub use precedent_corpus::mine::Depth;

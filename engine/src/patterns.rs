@@ -126,7 +126,7 @@ fn list(learned: &Learned, found: Vec<(&Entry, Option<f32>)>, limit: usize) -> R
     })
 }
 
-fn details(learned: &Learned, entry: &Entry, score: Option<f32>) -> Result<PatternDetails> {
+pub(crate) fn details(learned: &Learned, entry: &Entry, score: Option<f32>) -> Result<PatternDetails> {
     let pattern = learned.catalog.pattern(entry)?;
     let printer = Printer::plain(pattern.language);
     let print = |recipe: &Recipe| {

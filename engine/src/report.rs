@@ -3,6 +3,9 @@
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
+use crate::Reach;
+use crate::instrument::SiteId;
+
 /// Shares are percentages, from 0 to 100. Paths are relative to the workspace root.
 #[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -108,6 +111,9 @@ pub struct GateResult {
     pub target_is_binding: bool,
     pub mutants: Tally,
     pub survivors: Vec<Survivor>,
+    /// For [`explain`](crate::explain): each site, which tests reach it, and whether one catches its mutant.
+    #[serde(skip)]
+    pub sites: Vec<(SiteId, Reach, bool)>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -138,8 +144,11 @@ pub struct CaseReport {
     pub setup: String,
     pub action: String,
     pub assertion: String,
-    /// A pattern's id, `harvest` or `search`.
+    /// A pattern's id, `harvest`, `recording`, `search` or `llm`.
     pub origin: String,
+    /// The steps of the team's test that it was varied from.
+    #[serde(skip)]
+    pub model: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

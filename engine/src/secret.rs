@@ -91,3 +91,27 @@ pub fn labelled(text: &str, is_code: bool) -> Vec<Range<usize>> {
     }
     found
 }
+
+/// `text` without what is a secret by its shape, by its label, by being a secret variable's value, or by being `known`.
+pub fn stripped(text: &str, known: Option<&str>) -> String {
+    const STAND_IN: &str = "REDACTED";
+    let variables = std::env::vars_os().filter_map(|(name, value)| {
+        value
+            .into_string()
+            .ok()
+            .filter(|value| value.len() >= MIN_EMBEDDED && is_secret(&name.to_string_lossy(), value))
+    });
+    let mut places = [tokens(text), labelled(text, true)].concat();
+    for secret in variables.chain(known.map(String::from)) {
+        places.extend(text.match_indices(&secret).map(|(start, _)| start..start + secret.len()));
+    }
+    places.sort_by_key(|place| place.start);
+    let (mut stripped, mut done) = (String::new(), 0);
+    for place in places {
+        if place.start >= done {
+            stripped.extend([&text[done..place.start], STAND_IN]);
+        }
+        done = done.max(place.end);
+    }
+    stripped + &text[done..]
+}

@@ -11,7 +11,7 @@ mod monitor;
 mod store;
 
 pub use catalog::{Catalog, Entry, Match, PACK_PREFIX, Target, is_always_at_hand, is_fillable};
-pub use embed::{Embedder, Failure, fetch, locate_model};
+pub use embed::{Embedder, Failure, cached_model, fetch, locate_model};
 pub use error::{Error, Result};
 pub use monitor::Monitor;
 pub use store::{Digest, EncodedSuite, Manifest, MinedFile, ReadPack, Snapshot, Store, Summary, Yields, digest};

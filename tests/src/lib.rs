@@ -3,7 +3,7 @@
 mod process;
 mod project;
 mod snapshot;
-mod toolchain;
+pub mod toolchain;
 
 pub use process::{Output, Process, Running};
 pub use project::Project;

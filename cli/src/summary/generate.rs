@@ -73,6 +73,10 @@ fn describe(page: &mut Page, test: &GeneratedTest) {
         page.field("origins", format!("{} seen in a recorded run, {explored} explored", recorded.len()));
         page.items("recorded", recorded.iter().map(|case| line(&case.description)), RECORDED_SHOWN);
     }
+    if test.llm_enhanced {
+        let proposed = test.cases.iter().filter(|case| case.origin == "llm").count();
+        page.field("llm", format!("{} began as its proposals", count(proposed, "case")));
+    }
     figures(page, &test.quality_gate_result);
     page.field("patterns", if test.patterns_used.is_empty() { "none".into() } else { test.patterns_used.join(", ") });
 }
@@ -201,6 +205,7 @@ mod tests {
                 target_is_binding: false,
                 mutants: Tally { hit: 1, total: 2 },
                 survivors: vec![Survivor { line: 7, original: "a <\n  b".into(), replacement: "a <= b".into() }],
+                sites: Vec::new(),
             },
             cases: Vec::new(),
             patterns_used: vec!["0123456789ab".into()],

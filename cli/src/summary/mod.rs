@@ -1,6 +1,7 @@
 //! Each report as text for a person to read.
 
 mod check;
+mod doctor;
 mod generate;
 mod learn;
 pub mod pack;
@@ -11,6 +12,7 @@ mod tdd;
 
 pub use check::checked;
 use console::style;
+pub use doctor::diagnosis;
 pub use generate::generated;
 pub use learn::learned;
 pub use patterns::{pattern, pattern_list};

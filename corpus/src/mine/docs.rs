@@ -25,10 +25,24 @@ pub fn doc_examples(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
     super::with_deep_stack(|| mine(sources, path))
 }
 
+/// Mines tests that are in no file, and that see what the source file at `path` imports and defines.
+pub fn examples_in(sources: &Sources, path: &Utf8Path, tests: String) -> Result<Suite> {
+    super::with_deep_stack(|| {
+        let mut outline = file::outline(sources, &Syntax::parse(path, tests)?);
+        let known = names_in_scope(sources, &*sources.module(path)?);
+        // Their author could only guess where these come from.
+        let is_guess =
+            |it: &Statement| matches!(it, Statement::Import(own) if known.iter().any(|it| it.name == own.name));
+        outline.root.statements.retain(|statement| !is_guess(statement));
+        outline.root.statements.splice(0..0, known.into_iter().map(Statement::Import));
+        let catalog = Catalog::new(sources, path, sources.module(path)?.language, Depth::Deep);
+        Ok(lessons(&catalog, &outline))
+    })
+}
+
 fn mine(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
     let syntax = Syntax::read(&sources.workspace.root, path)?;
     let catalog = Catalog::new(sources, path, syntax.language, Depth::Deep);
-    let mut suite = file::empty_suite(&catalog);
     let doc_tests = match syntax.language {
         Language::JavaScript => javascript::suite::doc_tests(&syntax),
         Language::Python => {
@@ -37,7 +51,7 @@ fn mine(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
         }
     };
     if doc_tests.is_empty() {
-        return Ok(suite);
+        return Ok(file::empty_suite(&catalog));
     }
     let statements = names_in_scope(sources, &*sources.module(path)?).into_iter().map(Statement::Import).collect();
     let mut outline = Outline { root: Group { statements, ..Group::default() }, ..Outline::default() };
@@ -51,14 +65,18 @@ fn mine(sources: &Sources, path: &Utf8Path) -> Result<Suite> {
         (test.title, test.line) = (title, line);
         outline.root.tests.push(test);
     }
-    suite.tests_module = Some(path.into());
-    file::learn(&catalog, &outline, false, &mut suite);
+    Ok(lessons(&catalog, &outline))
+}
+
+fn lessons(catalog: &Catalog, outline: &Outline) -> Suite {
+    let mut suite = Suite { tests_module: Some(catalog.path.into()), ..file::empty_suite(catalog) };
+    file::learn(catalog, outline, false, &mut suite);
     // Much of what documentation shows is a bare value, or the use of something else.
     let (examples, idle): (Vec<_>, Vec<_>) = suite.examples.into_iter().partition(|example| example.subject.is_some());
     let unmined = idle.into_iter().filter(|example| !examples.iter().any(|mined| mined.line == example.line));
     let reason = "it calls none of the workspace's code";
     suite.skipped.extend(unmined.map(|Example { title, line, .. }| SkippedTest { title, line, reason: reason.into() }));
-    Ok(Suite { examples, style: Style::default(), ..suite })
+    Suite { examples, style: Style::default(), ..suite }
 }
 
 /// The text of the package's README and of the pages in its `docs` folder, if they name the module.

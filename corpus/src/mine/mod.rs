@@ -28,8 +28,8 @@ use std::sync::LazyLock;
 
 use camino::Utf8Path;
 pub use description::{Description, words};
-pub use docs::doc_examples;
 pub(crate) use docs::{DocTest, top_level_names};
+pub use docs::{doc_examples, examples_in};
 pub use generated::{GENERATED_END_MARK, GENERATED_MARK, generated_parts, without_generated};
 pub use naming::name;
 pub use pattern::{Pattern, PatternId, Place, patterns, patterns_where, structure};

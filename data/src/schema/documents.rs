@@ -40,6 +40,7 @@ pub struct Location {
 #[derive(Default)]
 pub struct Documents {
     pub list: Vec<Document>,
+    pub within: Option<Utf8PathBuf>,
     /// By URI, which for an anchor ends in `#name`.
     known: HashMap<String, Location>,
     /// The URI of each document and of each schema with an `$id`.
@@ -55,6 +56,14 @@ pub fn escaped(key: &str) -> String {
 impl Location {
     pub fn child(&self, key: &str) -> Self {
         Self { document: self.document, pointer: format!("{}/{}", self.pointer, escaped(key)) }
+    }
+}
+
+/// A file that does not exist is left for its reader to refuse.
+pub fn check_within(folder: Option<&Utf8Path>, path: &Utf8Path) -> Result<()> {
+    match folder.filter(|folder| path.canonicalize_utf8().is_ok_and(|real| !real.starts_with(folder))) {
+        Some(folder) => Err(Error::Input(format!("{path} is outside the workspace {folder}; name a file inside it"))),
+        None => Ok(()),
     }
 }
 
@@ -156,7 +165,9 @@ impl Documents {
             }
             let Document { path, dialect, .. } = &self.list[from.document];
             let path = path.with_file_name(&*percent_decode_str(address).decode_utf8_lossy());
-            let json = load(&path).map_err(|error| broken(&format!("but: {error}")))?;
+            let json = check_within(self.within.as_deref(), &path)
+                .and_then(|()| load(&path))
+                .map_err(|error| broken(&format!("but: {error}")))?;
             self.add(&path, &uri, Rc::new(json), *dialect)?;
         }
         let root = &self.known[&uri];

@@ -15,6 +15,8 @@ const SHELVES: [&str; 3] = ["/components/schemas", "/$defs", "/definitions"];
 /// A kind of record: one schema in a document.
 pub struct Entity {
     pub name: String,
+    /// A folder, with links resolved, that its references must not leave.
+    pub within: Option<Utf8PathBuf>,
     pub(super) path: Utf8PathBuf,
     pub(super) document: Rc<Json>,
     pub(super) pointer: String,
@@ -23,7 +25,7 @@ pub struct Entity {
 impl Entity {
     /// A schema that is in memory. Errors name its places after `path`.
     pub fn new(name: &str, path: &Utf8Path, schema: Json) -> Self {
-        Self { name: name.into(), path: path.into(), document: Rc::new(schema), pointer: String::new() }
+        Self { name: name.into(), within: None, path: path.into(), document: Rc::new(schema), pointer: String::new() }
     }
 
     /// `part` is a definition's name or a JSON pointer. With none, a document that only holds definitions, as
@@ -32,6 +34,7 @@ impl Entity {
         let document = Rc::new(load(path)?);
         let entity = |name: &str, pointer: &str| Self {
             name: name.into(),
+            within: None,
             path: path.into(),
             document: document.clone(),
             pointer: pointer.into(),

@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use check::Fault;
+pub use documents::check_within;
 pub use entity::Entity;
 use itertools::Itertools;
 pub use negate::Branches;

@@ -52,6 +52,7 @@ struct Keywords<'r> {
 impl Schema {
     pub fn read(entity: &Entity) -> Result<Self> {
         let mut reader = Reader::default();
+        reader.documents.within.clone_from(&entity.within);
         let uri = format!("file:///{}", entity.path);
         let root = reader.documents.add(&entity.path, &uri, entity.document.clone(), Dialect::Modern)?;
         reader.schema.root = reader.node(Location { pointer: entity.pointer.clone(), ..root }, Scope::new(), "false");

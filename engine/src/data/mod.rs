@@ -35,6 +35,8 @@ pub struct DataOptions {
     pub output: Option<Utf8PathBuf>,
     /// Take no values from the tests near the schema.
     pub no_pools: bool,
+    /// Read no schema or type outside this folder, which is absolute and has its links resolved.
+    pub within: Option<Utf8PathBuf>,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -52,6 +54,9 @@ pub struct DataReport {
 /// then stays as it was; a stream keeps the records that it has had.
 pub fn generate_data(options: &DataOptions, out: &mut dyn Write, progress: &dyn Progress) -> Result<DataReport> {
     let (mut entities, mut sources) = (Vec::new(), Vec::new());
+    for given in options.schemas.iter().chain(&options.types) {
+        precedent_data::check_within(options.within.as_deref(), &split(&options.cwd, given).0)?;
+    }
     for given in &options.schemas {
         let (path, part) = split(&options.cwd, given);
         entities.extend(Entity::read(&path, part)?);
@@ -63,6 +68,7 @@ pub fn generate_data(options: &DataOptions, out: &mut dyn Write, progress: &dyn 
         entities.push(types::entity(&path, name, progress)?);
         sources.push(path);
     }
+    entities.iter_mut().for_each(|entity| entity.within.clone_from(&options.within));
     let first =
         sources.first().ok_or_else(|| Error::Input("there is nothing to draw from; give a schema or a type".into()))?;
     let pools = if options.no_pools { Pools::new() } else { pools::near(first) };

@@ -37,8 +37,17 @@ pub enum Origin {
     Harvest { verbatim: bool },
     /// A call that a recorded run made. Parts of it may have been cut.
     Recording,
+    /// A language model's proposal, with its title until a value in it changes.
+    Llm { title: Option<Arc<str>> },
     #[default]
     Search,
+}
+
+impl Origin {
+    /// Its values mean something, so only steps may be cut from it.
+    pub fn keeps_values(&self) -> bool {
+        matches!(self, Self::Recording | Self::Llm { title: Some(_) })
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,11 +100,11 @@ impl Draft {
     /// A copy that is about to be changed.
     pub fn child(&self) -> Self {
         let mut child = self.clone();
-        if child.origin == Origin::Recording {
-            child.origin = Origin::Search;
-        }
-        if let Origin::Harvest { verbatim } = &mut child.origin {
-            *verbatim = false;
+        match &mut child.origin {
+            Origin::Recording => child.origin = Origin::Search,
+            Origin::Harvest { verbatim } => *verbatim = false,
+            Origin::Llm { title } => *title = None,
+            Origin::Pattern { .. } | Origin::Search => {}
         }
         child
     }

@@ -23,8 +23,10 @@ pub enum Standing {
 
 pub struct Goals {
     standings: Vec<Standing>,
-    /// Mutants on lines that are aimed at, and that no test runs. To reach one is a goal even if none is caught.
-    unrun: BTreeSet<SiteId>,
+    /// Those on given lines. To reach one that no test runs is a goal, even if none is caught.
+    aimed_mutants: BTreeSet<SiteId>,
+    /// What the module's own tests reach.
+    run: BTreeSet<SiteId>,
     /// The one pattern that every test must follow.
     pattern: Option<String>,
 }
@@ -32,12 +34,22 @@ pub struct Goals {
 impl Goals {
     pub fn new(syntax: &Syntax, sites: &[Site], lines: Option<&Lines>, pattern: Option<String>) -> Self {
         let Some(lines) = lines else {
-            return Self { standings: vec![Standing::Open; sites.len()], unrun: BTreeSet::new(), pattern };
+            return Self {
+                standings: vec![Standing::Open; sites.len()],
+                aimed_mutants: BTreeSet::new(),
+                run: BTreeSet::new(),
+                pattern,
+            };
         };
         let aimed = sites_for(syntax, sites, lines);
         let standing = |site| if aimed.contains(&site) { Standing::Open } else { Standing::NotAimedAt };
-        let unrun = aimed.iter().copied().filter(|&site| is_mutant(&sites[site as usize])).collect();
-        Self { standings: (0..sites.len() as SiteId).map(standing).collect(), unrun, pattern }
+        let aimed_mutants = aimed.iter().copied().filter(|&site| is_mutant(&sites[site as usize])).collect();
+        Self {
+            standings: (0..sites.len() as SiteId).map(standing).collect(),
+            aimed_mutants,
+            run: BTreeSet::new(),
+            pattern,
+        }
     }
 
     /// Takes off what existing tests reach and catch.
@@ -47,7 +59,7 @@ impl Goals {
         for &site in reached.chain(&measured.killed) {
             self.standings[site as usize] = standing.max(self.standings[site as usize]);
         }
-        self.unrun.retain(|site| !measured.reached.contains(site));
+        self.run.extend(&measured.reached);
     }
 
     /// Whether a new test could add anything.
@@ -76,7 +88,11 @@ impl Goals {
     }
 
     pub fn is_unrun(&self, site: SiteId) -> bool {
-        self.unrun.contains(&site)
+        self.aimed_mutants.contains(&site) && !self.was_run(site)
+    }
+
+    pub fn was_run(&self, site: SiteId) -> bool {
+        self.run.contains(&site)
     }
 
     /// Whether a draft of this origin may become a test.

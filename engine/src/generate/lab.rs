@@ -2,7 +2,7 @@
 
 use std::panic::resume_unwind;
 use std::thread::ScopedJoinHandle;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Item, Step};
@@ -61,6 +61,11 @@ impl Lab {
     /// The budget has struck, so only the work that a sound file needs may go on.
     pub fn is_late(&self) -> bool {
         Instant::now() > self.deadline
+    }
+
+    /// Takes a wait that was none of the probes' off the budget.
+    pub fn postpone(&mut self, wait: Duration) {
+        self.deadline += wait;
     }
 
     pub fn ready(&mut self) -> Result<Observation> {

@@ -3,6 +3,7 @@
 mod aim;
 mod borrow;
 mod carve;
+mod consult;
 mod desk;
 mod domain;
 mod draft;
@@ -46,12 +47,14 @@ use targets::{Plan, Target, skip};
 
 use crate::knowledge::Knowledge;
 use crate::learn::Scope;
+use crate::llm::Client;
 use crate::report::{GateResult, Tally};
 use crate::{Error, Event, GenerateOptions, GenerateReport, Progress, Result};
 
 /// Learns first if the store is stale. A module that cannot be tested is reported as skipped, and the others go on.
 pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Result<GenerateReport> {
     let (workspace, scope) = Scope::discover(&options.cwd, &options.paths)?;
+    let llm = options.llm.as_ref().map(Client::new).transpose()?;
     let sources = Sources::new(&workspace);
     let Plan { files, lines, mut kits, skipped } = targets::plan(&sources, &scope, options)?;
     let knowledge = Knowledge::open(&sources, progress)?;
@@ -97,7 +100,7 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
     due.iter().for_each(|target| living::unsettle(&sources, target));
     let finish = |target: &Target| {
         crate::sandbox::check_interrupt()?;
-        let run = catch_unwind(AssertUnwindSafe(|| test_module(&sources, &knowledge, target, progress)));
+        let run = catch_unwind(AssertUnwindSafe(|| test_module(&sources, &knowledge, llm.as_ref(), target, progress)));
         let mut outcome = run.unwrap_or_else(|_| {
             Err(Error::Module("Precedent met a fault of its own; please report it with this file".into()))
         })?;

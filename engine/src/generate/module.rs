@@ -7,6 +7,7 @@ use precedent_corpus::mine::PatternId;
 use precedent_corpus::source::Sources;
 use precedent_corpus::syntax::Syntax;
 
+use super::consult::consult;
 use super::gate::gate;
 use super::lab::Lab;
 use super::observe::{Arena, Observer, Writer};
@@ -18,6 +19,7 @@ use super::targets::Target;
 use super::{borrow, carve, living, render, summary};
 use crate::instrument::{SiteKind, instrument};
 use crate::knowledge::Knowledge;
+use crate::llm::Client;
 use crate::report::{Finding, GeneratedTest, Regression, Skipped, Unchanged, Update};
 use crate::runner::{Shadow, Surroundings};
 use crate::{Error, Event, Progress, Result};
@@ -43,6 +45,7 @@ pub struct Outcome {
 pub fn test_module(
     sources: &Sources,
     knowledge: &Knowledge,
+    llm: Option<&Client>,
     target: &Target,
     progress: &dyn Progress,
 ) -> Result<Outcome> {
@@ -106,6 +109,10 @@ pub fn test_module(
     search.seed(recorded)?;
     search.run(&suites, &patterns)?;
     ended("search", search.lab.programs);
+    if let Some(llm) = llm {
+        consult(llm, &mut search, &syntax, &patterns, progress)?;
+        ended("llm", search.lab.programs);
+    }
 
     let mut surroundings = elsewhere(GATE_VARIANT);
     let mut labs = Vec::new();

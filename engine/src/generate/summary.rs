@@ -18,8 +18,8 @@ use super::select::is_caught;
 use super::targets::Target;
 use crate::TestType;
 use crate::instrument::SiteId;
-use crate::measure;
 use crate::report::{CaseReport, GateResult, GeneratedTest, Skipped, Unchanged};
+use crate::{Reach, measure};
 
 const DEFAULT_TARGET: f64 = 80.0;
 
@@ -50,7 +50,7 @@ pub fn generated(
         test_code: text,
         kind: scene.settings.test_type,
         assertions: tests.iter().map(|test| test.assert.len()).sum(),
-        llm_enhanced: false,
+        llm_enhanced: tests.iter().any(|test| matches!(trial(test).draft.origin, Origin::Llm { .. })),
         quality_gate_result: figures(
             scene,
             |site| reached.contains(&site),
@@ -76,7 +76,16 @@ fn figures(scene: &Scene, reaches: impl Fn(SiteId) -> bool, catches: impl Fn(Sit
     let aimed = (0..).zip(&scene.sites).filter(|&(site, _)| scene.goals.is_aimed_at(site)).collect_vec();
     let (branches, missed_lines) = measure::branches(&aimed, |site| scene.goals.is_met(site) || reaches(site));
     let (mutants, survivors) = measure::mutants(&aimed, |mutant| scene.goals.is_met(mutant) || catches(mutant));
+    let fate = |&(site, _): &(SiteId, _)| {
+        let reach = match (scene.goals.was_run(site), reaches(site)) {
+            (true, _) => Reach::Before,
+            (_, true) => Reach::New,
+            _ => Reach::None,
+        };
+        (site, reach, scene.goals.is_met(site) || catches(site))
+    };
     GateResult {
+        sites: aimed.iter().map(fate).collect(),
         passed: true,
         coverage: branches.percent().unwrap_or(100.0),
         branches,
@@ -103,8 +112,10 @@ fn case(scene: &Scene, trial: &Trial, test: &Test) -> CaseReport {
             Origin::Pattern { id, .. } => id.to_string(),
             Origin::Harvest { .. } => "harvest".into(),
             Origin::Recording => "recording".into(),
+            Origin::Llm { .. } => "llm".into(),
             Origin::Search => "search".into(),
         },
+        model: trial.draft.model.as_deref().map(print),
     }
 }
 

@@ -143,6 +143,11 @@ impl Runner {
         Ok(Self { framework, major, project: Arc::new(project) })
     }
 
+    /// The runner's major and minor version, and the program that runs it.
+    pub fn installation(&self) -> ((u32, u32), &Utf8Path) {
+        (self.project.toolchain.version, &self.project.toolchain.interpreter)
+    }
+
     /// Whether the package's tests can import a dependency, such as `sinon` or `pytest_asyncio`.
     pub fn has(&self, dependency: &str) -> bool {
         self.project.toolchain.has(dependency)

@@ -138,6 +138,11 @@ impl Confined {
     }
 }
 
+/// The confinement that passes its self-test here. Fails with `Error::Environment` where none does.
+pub fn describe() -> Result<&'static str> {
+    platform::Mode::detect(&SandboxSettings::default()).map(platform::Mode::name)
+}
+
 /// Our locks guard plain collections, which a panic elsewhere leaves usable.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)

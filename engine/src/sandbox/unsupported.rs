@@ -17,6 +17,10 @@ impl Mode {
         })
     }
 
+    pub fn name(self) -> &'static str {
+        "none"
+    }
+
     pub fn prepare(self, _launch: Launch) -> Result<()> {
         Ok(())
     }

@@ -10,7 +10,7 @@ use precedent_corpus::workspace::{Framework, Package, Workspace};
 use serde::Serialize;
 
 use crate::sandbox::SandboxSettings;
-use crate::{Aim, Error, Existing, Result, Shard};
+use crate::{Aim, Error, Existing, LlmOptions, Result, Shard};
 
 const DEFAULT_BUDGET_SECONDS: u64 = 120;
 /// A day. It keeps a deadline from overflowing the clock.
@@ -32,6 +32,8 @@ pub struct GenerateOptions {
     /// Test only this part of the modules.
     pub shard: Option<Shard>,
     pub overrides: Overrides,
+    /// Ask this model for cases where the search misses branches.
+    pub llm: Option<LlmOptions>,
 }
 
 /// Where the line of stubs is drawn.

@@ -71,6 +71,11 @@ impl Embedder {
     }
 }
 
+/// The folder that holds the model, if it has been downloaded.
+pub fn cached_model() -> Option<PathBuf> {
+    locate_model().filter(|folder| download::ModelFiles::below(folder).are_present()).map(PathBuf::from)
+}
+
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }

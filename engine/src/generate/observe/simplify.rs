@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::arena::{Arena, bout};
 use crate::Result;
-use crate::generate::draft::{Draft, Origin};
+use crate::generate::draft::Draft;
 use crate::generate::propose::{edited, usual};
 use crate::generate::search::{Entry, Revision};
 use crate::generate::select::Choice;
@@ -35,7 +35,7 @@ impl Arena<'_, '_> {
                 let (trial, proposer) = (&self.trials[choice.trial], &self.search.proposer);
                 let draft = best[owner].as_ref().map_or(&trial.draft, |entry| &entry.draft);
                 let mut edits = proposer.step_cuts(draft);
-                if draft.origin != Origin::Recording {
+                if !draft.origin.keeps_values() {
                     edits.extend(proposer.part_cuts(draft).into_iter().chain(proposer.plainer_values(draft, &usual)));
                 }
                 edits.retain(|edit| tried.insert((owner, edit.key(draft))));

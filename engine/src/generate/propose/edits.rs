@@ -10,7 +10,7 @@ use super::slots::{self, Slot};
 use super::statements::{drop_statement, needless_statements};
 use super::{Proposer, is_spy};
 use crate::generate::carve::is_stubbed;
-use crate::generate::draft::{Draft, Origin};
+use crate::generate::draft::Draft;
 use crate::generate::search::fingerprint;
 
 /// A longer collection is first tried without each half.
@@ -50,9 +50,8 @@ impl Edit {
 
 /// `None` where a variable would be left unbound.
 pub fn edited(draft: &Draft, edits: &[Edit]) -> Option<Draft> {
-    let stays_recorded =
-        draft.origin == Origin::Recording && edits.iter().all(|edit| matches!(edit, Edit::DropSteps(_)));
-    let mut child = if stays_recorded { draft.clone() } else { draft.child() };
+    let keeps_origin = draft.origin.keeps_values() && edits.iter().all(|edit| matches!(edit, Edit::DropSteps(_)));
+    let mut child = if keeps_origin { draft.clone() } else { draft.child() };
     let placed = edits.iter().filter_map(|edit| match edit {
         Edit::DropPart(slot, at) => Some((slot, Some(*at), edit)),
         Edit::Replace(slot, _) => Some((slot, None, edit)),

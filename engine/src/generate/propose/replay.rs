@@ -72,7 +72,7 @@ impl Proposer<'_> {
     }
 
     /// The whole case, and the case up to its first call of a subject.
-    fn drafts_of(&self, case: &Case) -> Vec<Draft> {
+    pub fn drafts_of(&self, case: &Case) -> Vec<Draft> {
         let acts = |step: &Step| match step {
             Step::Expect { actual, .. } => has_call(actual) && !is_only_a_look(actual),
             _ => true,

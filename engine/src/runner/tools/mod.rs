@@ -112,7 +112,13 @@ impl Runner {
     }
 
     pub fn has_tool(&self, kind: ToolKind, test_file: &Utf8Path) -> bool {
-        find::tools(&self.project, test_file).0.iter().any(|setup| setup.kind == kind)
+        self.tool_kinds(test_file).0.contains(&kind)
+    }
+
+    /// The kinds of [`Self::tools`].
+    pub fn tool_kinds(&self, test_file: &Utf8Path) -> (Vec<ToolKind>, Vec<ToolKind>) {
+        let (setups, missing) = find::tools(&self.project, test_file);
+        (setups.iter().map(|setup| setup.kind).collect(), missing)
     }
 
     /// False once the package's modules have had this warning.

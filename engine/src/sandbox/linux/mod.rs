@@ -62,6 +62,14 @@ impl Mode {
         modes
     }
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PrivateNetwork => "Landlock and seccomp, with a private network",
+            Self::SharedNetwork => "Landlock and seccomp, without network namespaces",
+            Self::Watched | Self::Unwatched => "none",
+        }
+    }
+
     fn confines(self) -> bool {
         matches!(self, Self::PrivateNetwork | Self::SharedNetwork)
     }

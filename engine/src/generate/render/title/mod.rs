@@ -16,6 +16,7 @@ pub use words::slug;
 use words::{noun, voiced};
 
 use super::Test;
+use crate::generate::consult;
 use crate::generate::observe::Trial;
 use crate::generate::propose::Types;
 use crate::generate::scene::Scene;
@@ -56,6 +57,8 @@ pub fn entitle(scene: &Scene, types: &Types, trials: &[Trial], tests: &mut [Test
         let mut taken = HashSet::new();
         for (at, test) in group.iter_mut().enumerate() {
             let mut titles = titles(scene, &all, at);
+            let proposed = consult::title(scene, &trials[test.choice.trial], &test.choice.group.name);
+            titles.splice(0..0, proposed.map(|text| Title { text, is_vague: false, has_verb: false }));
             let last = titles.len() - 1;
             let is_free = |title: &Title| title.text.len() <= limit && taken.insert(key(scene, &title.text));
             // One that is taken stays vague, and joins the test that has it.
