@@ -146,6 +146,9 @@ pub struct CaseReport {
     pub assertion: String,
     /// A pattern's id, `harvest`, `recording`, `search` or `llm`.
     pub origin: String,
+    /// Its whole body.
+    #[serde(skip)]
+    pub code: String,
     /// The steps of the team's test that it was varied from.
     #[serde(skip)]
     pub model: Option<String>,

@@ -137,13 +137,9 @@ fn source(map: &ModuleMap, gate: &GateResult) -> Markup {
 }
 
 fn case(case: &CaseReport, lesson: Option<&Lesson>) -> Markup {
-    let code = [&case.setup, &case.action, &case.assertion].into_iter().filter(|part| !part.is_empty());
-    let acts_in_assertion =
-        case.assertion.contains(case.action.rsplit(" = ").next().unwrap_or_default().trim_end_matches(';'));
-    let code = code.filter(|part| !(acts_in_assertion && *part == &case.action)).join("\n");
     html! {
         article.case {
-            div { h3 { (case.description) } pre { (code) } }
+            div { h3 { (case.description) } pre { (case.code) } }
             @if let Some(Lesson { pattern, example }) = lesson {
                 div { h4 { "Pattern " (pattern.summary.id) ": " (pattern.summary.name) } pre { (pattern.summary.structure) } }
                 div { @match (example, &pattern.pack) {

@@ -101,12 +101,13 @@ fn case(scene: &Scene, trial: &Trial, test: &Test) -> CaseReport {
     let printer = printer(scene, 0);
     let print = |steps: &[Step]| steps.iter().map(|step| print_step(scene, &printer, step)).join("\n");
     let group = &test.choice.group;
-    let action = test.act.as_ref().or(trial.draft.steps.last());
+    // A short action stands inside its assertion.
+    let action = test.act.clone().or_else(|| test.assert.first().map(|first| Step::Do(first.exprs()[0].clone())));
     CaseReport {
         description: format!("{} {}", group.class.iter().chain([&group.name]).join("."), test.title),
         kind: test.choice.kind,
         setup: print(&test.arrange),
-        action: print(action.cloned().as_slice()),
+        action: print(action.as_slice()),
         assertion: print(&test.assert),
         origin: match &trial.draft.origin {
             Origin::Pattern { id, .. } => id.to_string(),
@@ -115,6 +116,7 @@ fn case(scene: &Scene, trial: &Trial, test: &Test) -> CaseReport {
             Origin::Llm { .. } => "llm".into(),
             Origin::Search => "search".into(),
         },
+        code: print(&test.steps().cloned().collect_vec()),
         model: trial.draft.model.as_deref().map(print),
     }
 }

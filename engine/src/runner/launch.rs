@@ -188,7 +188,11 @@ impl Launch {
                 let in_cache = |(above, name)| above == "node_modules" && str::starts_with(name, '.');
                 !path.iter().any(|part| part == "__pycache__") && !path.iter().tuple_windows().any(in_cache)
             }
-            Effect::Spawn(program) => program.file_name() != Some("esbuild"),
+            // `ctypes` asks ldconfig where a library is, as when trio is imported. A change by either would count.
+            Effect::Spawn(program) => {
+                program.file_name() != Some("esbuild")
+                    && !["/sbin/ldconfig", "/usr/sbin/ldconfig"].contains(&program.as_str())
+            }
             Effect::Network(_) | Effect::Signal => true,
         }
     }

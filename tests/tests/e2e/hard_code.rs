@@ -91,6 +91,42 @@ fn parsed_arguments_are_real_and_refusing_them_is_no_finding() {
     assert!(list(&generation.report["findings"]).is_empty(), "{}", generation.output);
 }
 
+const GUARDS: &str = r#"import ctypes.util
+import functools
+
+from app.visits import Visit
+
+
+def has_libc() -> str:
+    return "found" if ctypes.util.find_library("c") else "missing"
+
+
+def members_only(handler):
+    @functools.wraps(handler)
+    def guarded(*args):
+        assert isinstance(args[0], Visit)
+        return handler(*args) if "member" in args[0].roles else "keep out"
+
+    return guarded
+
+
+def stamp(visit: Visit) -> None:
+    visit._log.append("stamped")
+
+
+def history(visit: Visit) -> str:
+    return ", ".join(visit._log)
+"#;
+
+#[test]
+fn a_wrapper_is_called_a_change_is_read_back_and_a_library_is_looked_up() {
+    let visits = "class Visit:\n    roles = ()\n\n    def __init__(self):\n        self._log = []\n";
+    let source = "src/app/guards.py";
+    let project = Stack::Pytest.project().with_files(&[(source, GUARDS), ("src/app/visits.py", visits)]);
+    let faults = [("\"found\"", "\"lost\""), ("keep out", "come in"), ("\"stamped\"", "\"torn\"")];
+    generate(&project, &[source], 0).assert_catches(&project, source, &faults);
+}
+
 /// No search finds the one code with the right digest, and the team's test spells it in another form.
 #[test]
 fn a_call_through_another_module_becomes_a_direct_one() {

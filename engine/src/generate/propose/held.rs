@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use precedent_corpus::case::{Expr, ValueKind};
-use precedent_corpus::source::{Class, Function, FunctionKind, Param, Passing, Type};
+use precedent_corpus::source::{Class, Definition, Function, FunctionKind, Param, Passing, Type};
 
 use super::doubles::spied_argument;
 use super::types::Want;
@@ -11,6 +11,8 @@ use super::{Held, Proposer};
 use crate::generate::draft::{Builder, Draft};
 use crate::generate::scene::is_identifier;
 use crate::runner::Value;
+
+const MAX_IMPOSTORS: usize = 8;
 
 pub enum Callable {
     Method(Expr, Box<Function>),
@@ -110,15 +112,28 @@ impl Proposer<'_> {
                 {
                     args[0].value = Expr::Map(Vec::new());
                 }
-                // A Python wrapper takes `*args`, which says nothing of what it wants.
-                if self.scene.is_python() && args.is_empty() && self.chance(60) {
-                    args.extend(self.any_impostor(&mut builder).map(Into::into));
-                }
                 builder.bind("result", Expr::Call(Box::new(callee.clone()), args));
             }
         }
         builder.insert(draft);
         Some(())
+    }
+
+    /// A Python wrapper takes `*args` or what it wraps does, which says nothing of what it wants. It may well check for an imported class.
+    pub(super) fn with_impostors(&mut self, parent: &Draft, callable: &Callable) -> Vec<Draft> {
+        let Callable::Function(callee @ Expr::Var(_), 0 | 1) = callable else { return Vec::new() };
+        let types = self.types;
+        let imported = self.scene.module.imports.iter().filter_map(|import| types.classes.get(&import.name));
+        let call = |(class, _): &(Definition, _)| {
+            let (mut child, mut builder) = (parent.child(), Builder::before(parent, parent.steps.len()));
+            let impostor = self.impostor(&mut builder, &Want::default(), class)?;
+            let argument = builder.bind(&self.scene.spell(&class.name), impostor);
+            builder.bind("result", callee.clone().call([argument]));
+            builder.insert(&mut child);
+            child.leave_pattern();
+            Some(child)
+        };
+        imported.take(MAX_IMPOSTORS).filter_map(call).collect()
     }
 
     /// The class of a held object, by its name at run time or else by the draft's types.

@@ -7,6 +7,7 @@ use precedent_corpus::case::Expr;
 use precedent_corpus::source::Type;
 
 use super::doubles::{give_result, is_spy};
+use super::held::Callable;
 use super::slots::{self, Slot};
 use super::types::{Want, fields};
 use super::vary::open_parameters;
@@ -26,8 +27,11 @@ impl Proposer<'_> {
         let (parent, held, waits) = (&entry.draft, &entry.held, entry.waits());
         let end = parent.steps.len();
         let mut callables = self.callables(parent, held, end);
-        callables.retain(|callable| self.is_novel(parent, callable.name(), 4));
-        let mut calls = Vec::new();
+        // One function may return another closure on each of its paths.
+        let path =
+            |callable: &Callable| matches!(callable, Callable::Function(Expr::Var(_), _)).then_some(&entry.sites);
+        callables.retain(|callable| self.is_novel(parent, (callable.name(), path(callable)), 4));
+        let mut calls = callables.iter().flat_map(|callable| self.with_impostors(parent, callable)).collect_vec();
         for callable in self.rng.choose_multiple(&callables, MAX_CALLS) {
             for is_aligned in [true, false].into_iter().take(if callables.len() < MAX_CALLS / 2 { 2 } else { 1 }) {
                 self.is_aligned = is_aligned;

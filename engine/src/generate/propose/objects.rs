@@ -144,14 +144,16 @@ impl Proposer<'_> {
         })
     }
 
-    /// A mock that passes for an instance, with the members that the code is seen to use.
+    /// A mock that passes for an instance, with the members that the code is seen to use. For a place of which
+    /// nothing is known, its members bear any operator.
     pub(super) fn impostor(&mut self, builder: &mut Builder, want: &Want, class: &Definition) -> Option<Expr> {
         let spec =
             Arg { keyword: Some("spec".into()), value: self.scene.symbol(class).filter(|_| self.scene.is_python())? };
         builder.guess(2);
         let members = self.used_members(builder, want).into_iter().filter(|member| member.keyword != spec.keyword);
         let args = std::iter::once(spec.clone()).chain(members).collect();
-        Some(Expr::Call(Box::new(named("unittest.mock", "Mock")), args))
+        let maker = if want.name.is_empty() { "MagicMock" } else { "Mock" };
+        Some(Expr::Call(Box::new(named("unittest.mock", maker)), args))
     }
 
     /// A keyword argument for each member that the code is seen to use.
@@ -162,13 +164,6 @@ impl Proposer<'_> {
             value: self.value(builder, &guess.part(&field.name, &field.ty), 1),
         };
         super::types::fields(&want.usage).iter().map(member).collect()
-    }
-
-    /// An impostor of one of the classes that the module imports, which it may well check for.
-    pub(super) fn any_impostor(&mut self, builder: &mut Builder) -> Option<Expr> {
-        let imported = self.scene.module.imports.iter().filter_map(|import| self.types.classes.get(&import.name));
-        let (class, _) = self.rng.choice(imported.collect_vec())?;
-        self.impostor(builder, &Want::default(), class)
     }
 
     /// For a type that nothing at hand can make.
