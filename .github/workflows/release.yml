@@ -14,8 +14,6 @@ jobs:
           # The oldest images, since a binary needs a C library as new as the one that it was built with.
           - { runner: ubuntu-22.04, platform: linux-x64 }
           - { runner: ubuntu-22.04-arm, platform: linux-arm64 }
-          - { runner: macos-15-intel, platform: darwin-x64 }
-          - { runner: macos-15, platform: darwin-arm64 }
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4
@@ -48,7 +46,7 @@ jobs:
       - uses: actions/setup-node@v4
         with: { node-version: 24 }
       # The launcher goes last, so that nobody installs it before its binaries.
-      - run: for file in ./target/dist/precedent-cli-{linux,darwin}-*.tgz ./target/dist/precedent-cli-[0-9]*.tgz; do npm publish "$file"; done
+      - run: for file in ./target/dist/precedent-cli-linux-*.tgz ./target/dist/precedent-cli-[0-9]*.tgz; do npm publish "$file"; done
       - run: rustup default 1.95 && cargo publish --workspace --locked
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}

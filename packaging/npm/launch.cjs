@@ -10,7 +10,7 @@ function binary() {
     return require.resolve(`${name}/precedent`);
   } catch {
     console.error(
-      `error: ${name} is not installed. Precedent runs on Linux and macOS, and on Windows under WSL; ` +
+      `error: ${name} is not installed. Precedent runs on Linux, and on Windows under WSL; ` +
         'there, install it again without --omit=optional',
     );
     return process.exit(3);

@@ -12,7 +12,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 NAME = "precedent-cli"
-PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64"]
+PLATFORMS = ["linux-x64", "linux-arm64"]
 
 
 def pack(manifest: dict[str, object], files: list[Path], output: Path) -> None:
