@@ -1,4 +1,4 @@
-# Each target installs what it needs, given Rust, Node 20 or later, and Python 3.11 or later.
+# Each target installs what it needs, given Rust 1.100, Node 26 and Python 3.11 or later.
 
 PYTHON ?= python3
 CARGO_TARGET_DIR ?= target

@@ -78,7 +78,8 @@ def main() -> None:
     args = parser.parse_args()
     heading = f"{'':22}{'plain s':>8}{'record':>8}{'first':>8}{'coverage':>10}"
     print(heading + (f"{'KiB':>8}{'memory 10x':>12}{'disk 10x':>10}" if args.long else ""))
-    for subject in subjects.load(Path(__file__).parent / "quality/subjects.toml"):
+    lists = (Path(__file__).parent / "quality" / name for name in ("subjects.toml", "recorded/subjects.toml"))
+    for subject in (subject for path in lists for subject in subjects.load(path)):
         if subject.system and (not args.only or subject.name in args.only):
             print(measure(subject, str(Path(args.bin).resolve()), args.runs, args.long), flush=True)
 

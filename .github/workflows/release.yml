@@ -18,10 +18,10 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
-        with: { node-version: 22 }
+        with: { node-version: 26 }
       - uses: actions/setup-python@v5
         with: { python-version: "3.11" }
-      - run: rustup default 1.95
+      - run: rustup default 1.100
       - run: make dist
       - run: packaging/verify.py target/dist
       - uses: actions/upload-artifact@v4
@@ -44,9 +44,9 @@ jobs:
       - uses: pypa/gh-action-pypi-publish@release/v1
         with: { packages-dir: target/wheels }
       - uses: actions/setup-node@v4
-        with: { node-version: 24 }
+        with: { node-version: 26 }
       # The launcher goes last, so that nobody installs it before its binaries.
       - run: for file in ./target/dist/precedent-cli-linux-*.tgz ./target/dist/precedent-cli-[0-9]*.tgz; do npm publish "$file"; done
-      - run: rustup default 1.95 && cargo publish --workspace --locked
+      - run: rustup default 1.100 && cargo publish --workspace --locked
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}

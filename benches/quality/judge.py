@@ -34,9 +34,10 @@ def arguments() -> argparse.Namespace:
 
 def row(score: Score) -> str:
     module = f"{score.subject}:{Path(score.source).name}"
+    recorded = "" if score.recorded is None else f" the command {score.recorded:4.0%} "
     return (
         f"{module:44} {score.seconds:6.1f} s {score.passed:4} pass {score.failed:3} fail {score.lines:5} lines"
-        f"  branches {score.branches:4.0%}  killed {score.killed:2}/{score.mutants:<2} {score.fault}"
+        f"  branches {score.branches:4.0%}  killed {score.killed:2}/{score.mutants:<2} {recorded}{score.fault}"
     )
 
 

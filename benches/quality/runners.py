@@ -98,18 +98,28 @@ def count(framework: str, report: str) -> tuple[int, int]:
     return results["numPassedTests"], results["numFailedTests"]
 
 
-def branch_coverage(subject: Subject, source: str, files: list[str]) -> float:
-    """The share of `source`'s branches that the tests take, by coverage.py or Istanbul."""
+def test_command(subject: Subject, files: list[str]) -> list[str]:
+    flags = {
+        "pytest": "python -m pytest -q -o addopts=",
+        "vitest": "vitest run",
+        "jest": "jest --runTestsByPath",
+        "mocha": "mocha --exit",
+    }
+    return [*flags[subject.framework].split(), *files]
+
+
+def branch_coverage(subject: Subject, source: str, command: list[str]) -> float:
+    """The share of `source`'s branches that a command takes, by coverage.py or Istanbul."""
     with tempfile.TemporaryDirectory() as folder:
         measure = python_branches if subject.is_python else istanbul_branches
-        taken, total = measure(subject, source, files, Path(folder))
+        taken, total = measure(subject, source, command, Path(folder))
     return taken / total if total else 0.0
 
 
-def python_branches(subject: Subject, source: str, files: list[str], out: Path) -> tuple[int, int]:
+def python_branches(subject: Subject, source: str, command: list[str], out: Path) -> tuple[int, int]:
     (out / "rc").write_text(f"[run]\nbranch = True\ninclude = {source}\ndata_file = {out}/data\n")
     coverage, config = ["python", "-m", "coverage"], f"--rcfile={out}/rc"
-    execute(subject, [*coverage, "run", config, "-m", "pytest", "-q", "-o", "addopts=", *files], 300)
+    execute(subject, [*coverage, "run", config, *command[1:]], 300)
     execute(subject, [*coverage, "json", config, "-o", f"{out}/json"], 60)
     if not (out / "json").exists():
         return 0, 0
@@ -117,22 +127,19 @@ def python_branches(subject: Subject, source: str, files: list[str], out: Path) 
     return totals["covered_branches"], totals["num_branches"]
 
 
-def istanbul_branches(subject: Subject, source: str, files: list[str], out: Path) -> tuple[int, int]:
-    command = {
+def istanbul_branches(subject: Subject, source: str, command: list[str], out: Path) -> tuple[int, int]:
+    flags = {
         "vitest": [
-            "vitest", "run", "--coverage.enabled", "--coverage.provider=istanbul", "--coverage.reporter=json",
+            "--coverage.enabled", "--coverage.provider=istanbul", "--coverage.reporter=json",
             "--coverage.reportOnFailure", f"--coverage.include={source}", f"--coverage.reportsDirectory={out}/report",
         ],
         "jest": [
-            "jest", "--coverage", "--coverageReporters=json", f"--collectCoverageFrom={source}",
-            f"--coverageDirectory={out}/report", "--runTestsByPath",
+            "--coverage", "--coverageReporters=json", f"--collectCoverageFrom={source}",
+            f"--coverageDirectory={out}/report",
         ],
-        "mocha": [
-            "nyc", "--reporter=json", f"--include={source}", f"--report-dir={out}/report", f"--temp-dir={out}/tmp",
-            "mocha", "--exit",
-        ],
-    }[subject.framework]  # fmt: skip
-    execute(subject, [*command, *files], 300)
+    }  # fmt: skip
+    nyc = ["nyc", "--reporter=json", f"--include={source}", f"--report-dir={out}/report", f"--temp-dir={out}/tmp"]
+    execute(subject, [*command, *flags[command[0]]] if command[0] in flags else [*nyc, *command], 300)
     report = out / "report" / "coverage-final.json"
     measured = json.loads(report.read_text()) if report.exists() else {}
     arms = measured.get(str(subject.tree / source), {"b": {}})["b"].values()

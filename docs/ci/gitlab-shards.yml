@@ -2,7 +2,7 @@ stages: [build, shard, merge]
 
 # The images share a Debian release, so that the binary runs in both.
 default:
-  image: node:22-trixie
+  image: node:26-trixie
 
 # PRECEDENT_REPOSITORY is a CI variable of your project: the git URL of Precedent's sources.
 build:

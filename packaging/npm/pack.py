@@ -38,6 +38,7 @@ def main() -> None:
     pack({"name": f"{NAME}-{args.platform}", **common, "os": [system], "cpu": [processor]}, [args.binary], output)
     binaries = {f"{NAME}-{platform}": workspace["version"] for platform in PLATFORMS}
     launcher = {"name": NAME, **common, "bin": {"precedent": "launch.cjs"}, "optionalDependencies": binaries}
+    launcher["engines"] = {"node": ">=26"}
     pack(launcher, [HERE / "launch.cjs", ROOT / "README.md"], output)
 
 

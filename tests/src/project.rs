@@ -13,7 +13,7 @@ const PACKAGE_JSON: &str = r#"{
   "private": true,
   "type": "module",
   "scripts": { "test": "vitest run" },
-  "devDependencies": { "vitest": "^3" }
+  "devDependencies": { "vitest": "*" }
 }
 "#;
 

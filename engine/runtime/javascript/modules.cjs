@@ -1,8 +1,7 @@
 // Forgets the workspace's modules, so that the next batch imports them afresh. Dependencies stay loaded.
 'use strict';
 
-const { register } = require('node:module');
-const { pathToFileURL } = require('node:url');
+const { registerHooks } = require('node:module');
 
 /** @param {string} file */
 const isInWorkspace = (file) =>
@@ -20,10 +19,22 @@ function nodeModules(resolveSubject, usesImport) {
   } catch {
     // The subject is not one that `require` can load.
   }
-  const generation = new Int32Array(new SharedArrayBuffer(4));
-  if (usesImport) register?.('./reimport.mjs', pathToFileURL(__filename), { data: generation });
+  let batch = 0;
+  /**
+   * Node never forgets an ES module, so each batch imports the workspace's modules under new URLs.
+   * @type {import('node:module').ResolveHookSync}
+   */
+  const resolve = (specifier, context, nextResolve) => {
+    const resolved = nextResolve(specifier, context);
+    const isOwn = resolved.url.startsWith('file:') && !resolved.url.includes('/node_modules/');
+    if (batch === 0 || !isOwn || !context.conditions.includes('import')) return resolved;
+    const url = new URL(resolved.url);
+    url.searchParams.set('batch', String(batch));
+    return { ...resolved, url: url.href };
+  };
+  if (usesImport) registerHooks({ resolve });
   return () => {
-    Atomics.add(generation, 0, 1);
+    batch += 1;
     for (const [file, loaded] of Object.entries(require.cache)) {
       if (!isInWorkspace(file) || setUp.has(file)) continue;
       // Its parent would keep every copy alive.

@@ -71,6 +71,7 @@ pub fn record(options: &RecordOptions, command: &[OsString], progress: &dyn Prog
             workspace.root
         )));
     }
+    store::check_versions(&workspace.root)?;
     precedent_index::Store::open(&workspace.root, &IndexMonitor(progress))?;
     let mut collector = Collector::new(&workspace, &files);
     let session = Session::prepare(&workspace.root, &files)?;

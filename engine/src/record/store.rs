@@ -1,7 +1,7 @@
 //! `.precedent/recordings`: for each module a file of JSON Lines, which a crash can only cut short.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Recording;
-use crate::Progress;
+use crate::{Error, Progress, Result};
 
 const VERSION: u32 = 1;
 const FOLDER: &str = ".precedent/recordings";
@@ -110,11 +110,27 @@ fn read(path: &Utf8Path) -> Option<(Heading, Vec<Json>)> {
     Some((heading, lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()))
 }
 
+fn headings(root: &Utf8Path) -> impl Iterator<Item = Heading> {
+    let entries = root.join(FOLDER).read_dir_utf8().into_iter().flatten().flatten();
+    entries.filter(|entry| entry.path().extension() == Some("jsonl")).filter_map(|entry| {
+        let first = BufReader::new(std::fs::File::open(entry.path()).ok()?).lines().next()?.ok()?;
+        serde_json::from_str(&first).ok()
+    })
+}
+
 /// The modules that have a recording.
 pub fn modules(root: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let entries = root.join(FOLDER).read_dir_utf8().into_iter().flatten().flatten();
-    let files = entries.filter(|entry| entry.path().extension() == Some("jsonl"));
-    files.filter_map(|entry| Some(read(entry.path())?.0.file)).sorted().collect()
+    headings(root).map(|heading| heading.file).sorted().collect()
+}
+
+/// Fails if recording would write over what a later release recorded.
+pub fn check_versions(root: &Utf8Path) -> Result<()> {
+    match headings(root).find(|heading| heading.version > VERSION) {
+        Some(Heading { file, .. }) => Err(Error::Input(format!(
+            "{file} was recorded by a later version of Precedent; upgrade, or drop it with `precedent record --clear`"
+        ))),
+        None => Ok(()),
+    }
 }
 
 pub fn load(root: &Utf8Path, file: &Utf8Path, progress: &dyn Progress) -> Option<Recording> {

@@ -61,7 +61,7 @@ fn names(table: &Json) -> impl Iterator<Item = &str> {
 }
 
 fn interpreter(folder: &Utf8Path) -> Result<Utf8PathBuf> {
-    let missing = || Error::Environment("cannot run `node`. Install Node 20 or later, and put it on PATH".into());
+    let missing = || Error::Environment("cannot run `node`. Install Node 26, and put it on PATH".into());
     let found = on_path("node").ok_or_else(missing)?;
     let real = found.canonicalize_utf8()?;
     let mut start = [0; 2];

@@ -17,7 +17,6 @@ use crate::instrument::SiteId;
 use crate::sandbox::{Confined, Effect};
 use crate::{Error, Result};
 
-const VITEST_HARNESS: &str = include_str!("../../runtime/javascript/harness/vitest-rounds.js");
 /// For loading the file, and for a test that has no limit of its own.
 const MAX_SILENCE: Duration = Duration::from_secs(120);
 /// Past a test's limit, for a runner that cannot keep it: its hooks hang, or it never yields.
@@ -96,7 +95,11 @@ impl Rounds {
         text: &str,
         surroundings: &Surroundings,
     ) -> Result<Self> {
-        let harness = if replica.project.framework == Framework::Vitest { VITEST_HARNESS } else { "" };
+        let harness = match (replica.project.framework, replica.project.toolchain.version.0) {
+            (Framework::Vitest, ..=4) => include_str!("../../runtime/javascript/harness/vitest-4-rounds.js"),
+            (Framework::Vitest, _) => include_str!("../../runtime/javascript/harness/vitest-rounds.js"),
+            _ => "",
+        };
         replica.write(test_file, &format!("{text}\n{harness}"))?;
         let launch = Launch::new(replica)?;
         let channel = Channel::create(&launch.channel)?;

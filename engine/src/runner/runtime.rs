@@ -15,7 +15,7 @@ macro_rules! embed {
 
 const JAVASCRIPT: &[(&str, &str)] = embed!("javascript":
     "assertions.cjs", "channel.cjs", "counters.js", "encode.cjs", "evaluate.cjs", "jest.cjs", "mark.cjs", "mocha.cjs", "modules.cjs",
-    "origin.cjs", "preload.cjs", "probe.cjs", "reimport.mjs", "restore.cjs", "rounds.cjs", "rounds-jest.cjs",
+    "origin.cjs", "preload.cjs", "probe.cjs", "restore.cjs", "rounds.cjs", "rounds-jest.cjs",
     "rounds-mocha.cjs", "rounds-vitest.cjs", "timers.cjs", "tools.cjs", "tracer.cjs", "unchecked.cjs", "watch.cjs",
 );
 const PYTHON: &[(&str, &str)] = embed!("python":

@@ -184,7 +184,7 @@ impl Blobs {
 }
 
 pub(super) fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>> {
-    Ok(lz4_flex::compress_prepend_size(&postcard::to_stdvec(value).map_err(Error::store)?))
+    Ok(lz4_flex::compress_prepend_size(&postcard::to_vec(value).map_err(Error::store)?))
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

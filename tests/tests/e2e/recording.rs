@@ -116,9 +116,11 @@ fn each_runner_is_recorded_and_a_compiler_gets_the_real_source() {
             "import { it } from 'vitest';\nimport { half } from '../src/a';\nit('halves', () => { half(2); });\n",
         ),
         ("test/b.spec.cjs", test),
+        ("test/main.ts", "import { half } from '../src/a.ts';\nhalf(2);\n"),
     ]);
     let runs = [
         ("vitest run a.test", "src/a.ts"),
+        ("tsx test/main.ts", "src/a.ts"),
         ("mocha test/b.spec.cjs", "src/b.cjs"),
         ("jest --cacheDirectory ../jest --testMatch **/*.spec.cjs", "src/b.cjs"),
     ];
@@ -127,6 +129,8 @@ fn each_runner_is_recorded_and_a_compiler_gets_the_real_source() {
         assert_eq!(held(&project).iter().map(|module| text(&module["sourceFile"])).collect::<Vec<_>>(), [source]);
         project.precedent(&["record", "--clear"]).assert_code(0);
     }
+    record(&project, &["node", "test/main.ts"]).assert_code(0);
+    assert_eq!(held(&project)[0]["sourceFile"], "src/a.ts");
     let copied = record(&project, &["node", "-e", "process.stdout.write(require('fs').readFileSync('src/a.ts'))"]);
     assert_eq!(copied.assert_stderr("recorded nothing").stdout, project.read("src/a.ts"));
 }
@@ -182,4 +186,9 @@ fn bad_input_is_refused_with_its_cause() {
     project.precedent(&["record", "--include", "src/[", "--", "true"]).assert_code(2).assert_stderr("a glob such as");
     project.precedent(&["record", "--include", "lib", "--", "true"]).assert_code(2).assert_stderr("no source file");
     project.precedent(&["record"]).assert_code(2);
+
+    let later = r#"{"version":2,"file":"src/sign.js","source":""}"#;
+    project.write(".precedent/recordings/later.jsonl", later);
+    record(&project, &["node", "main.js", "1"]).assert_code(2).assert_stderr("a later version");
+    assert_eq!(project.read(".precedent/recordings/later.jsonl"), later);
 }

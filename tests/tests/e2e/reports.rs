@@ -76,7 +76,7 @@ fn doctor_shows_each_packages_runner_or_what_it_lacks() {
 
     project.remove("node_modules");
     let summary = project.precedent(&["doctor"]);
-    let lines = ["npm ", "pytest 8.4", "packages/warehouse/pyproject.toml"];
+    let lines = ["npm ", "pytest 9.", "packages/warehouse/pyproject.toml"];
     assert!(lines.iter().all(|line| summary.assert_code(3).stdout.contains(line)), "{summary}");
 }
 

@@ -75,6 +75,6 @@ Object.defineProperty(process, Symbol.for('precedent.record'), {
   value: (file, functions, owners, global) => require('./recorder.cjs').watch(session, file, functions, owners, global),
 });
 
-require('node:diagnostics_channel').subscribe?.('http.server.request.start', (message) => {
+require('node:diagnostics_channel').subscribe('http.server.request.start', (message) => {
   require('../encode.cjs').attempt(() => require('./requests.cjs').begin(session, message));
 });
