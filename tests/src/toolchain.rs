@@ -13,10 +13,9 @@ pub fn installed(name: &str) -> Utf8PathBuf {
     path
 }
 
-/// A test executable is in `deps`, and the binary is beside that folder.
+/// The binary is in one of the folders above a test executable.
 pub fn precedent() -> Utf8PathBuf {
     let test = Utf8PathBuf::try_from(std::env::current_exe().unwrap()).unwrap();
-    let path = test.ancestors().nth(2).unwrap().join("precedent");
-    assert!(path.exists(), "{path} is not built; run `make test`");
-    path
+    let mut paths = test.ancestors().map(|folder| folder.join("precedent"));
+    paths.find(|path| path.is_file()).expect("the binary is not built; run `make test`")
 }

@@ -1,12 +1,12 @@
 //! One page that needs no other file and runs no script. `maud` escapes all that it is given.
 
 use itertools::Itertools;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 use precedent_engine::{
     CaseReport, Explanation, GateResult, GenerateReport, Lesson, MarkKind, ModuleMap, Reach, Tally,
 };
 
-const STYLE: &str = include_str!("page.css");
+const STYLE: Html = Html::from_already_escaped_const(include_str!("page.css"));
 const MAX_BARS: usize = 30;
 
 pub fn page(report: &GenerateReport, explanation: &Explanation) -> String {
@@ -19,7 +19,7 @@ pub fn page(report: &GenerateReport, explanation: &Explanation) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                 title { "Precedent report" }
-                style { (PreEscaped(STYLE)) }
+                style { (STYLE) }
             }
             body {
                 h1 { "Precedent report" }
@@ -33,7 +33,7 @@ pub fn page(report: &GenerateReport, explanation: &Explanation) -> String {
     page.into_string()
 }
 
-fn overview(report: &GenerateReport, explanation: &Explanation) -> Markup {
+fn overview(report: &GenerateReport, explanation: &Explanation) -> Html {
     let share = |tally: Tally| tally.percent().map_or("–".into(), |percent| format!("{percent}%"));
     html! {
         table #overview {
@@ -61,7 +61,7 @@ fn results<'r>(report: &'r GenerateReport, map: &ModuleMap) -> Option<(&'r GateR
         .or_else(|| Some((&unchanged()?.quality_gate_result, &[])))
 }
 
-fn troubles(report: &GenerateReport) -> Markup {
+fn troubles(report: &GenerateReport) -> Html {
     html! {
         @if !report.regressions.is_empty() {
             h2 { "Regressions" }
@@ -90,7 +90,7 @@ fn troubles(report: &GenerateReport) -> Markup {
     }
 }
 
-fn module(report: &GenerateReport, explanation: &Explanation, at: usize, map: &ModuleMap) -> Markup {
+fn module(report: &GenerateReport, explanation: &Explanation, at: usize, map: &ModuleMap) -> Html {
     let Some((gate, cases)) = results(report, map) else { return html! {} };
     let is_open = explanation.modules.len() == 1;
     html! {
@@ -112,7 +112,7 @@ fn module(report: &GenerateReport, explanation: &Explanation, at: usize, map: &M
     }
 }
 
-fn source(map: &ModuleMap, gate: &GateResult) -> Markup {
+fn source(map: &ModuleMap, gate: &GateResult) -> Html {
     let (lines, survivors) = (map.lines(), gate.survivors.iter().into_group_map_by(|it| it.line));
     let class = |line: u32| match lines.get(&line) {
         None => None,
@@ -136,7 +136,7 @@ fn source(map: &ModuleMap, gate: &GateResult) -> Markup {
     }
 }
 
-fn case(case: &CaseReport, lesson: Option<&Lesson>) -> Markup {
+fn case(case: &CaseReport, lesson: Option<&Lesson>) -> Html {
     html! {
         article.case {
             div { h3 { (case.description) } pre { (case.code) } }
@@ -162,7 +162,7 @@ fn case(case: &CaseReport, lesson: Option<&Lesson>) -> Markup {
     }
 }
 
-fn chart(packages: &[(String, usize)]) -> Markup {
+fn chart(packages: &[(String, usize)]) -> Html {
     let most = packages.first().map_or(1, |(_, count)| *count);
     html! {
         h2 { "Patterns by package" }

@@ -184,9 +184,9 @@ impl Blobs {
 }
 
 pub(super) fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>> {
-    Ok(lz4_flex::compress_prepend_size(&postcard::to_vec(value).map_err(Error::store)?))
+    Ok(lz4_flex::block::compress_prepend_size(&postcard::to_vec(value).map_err(Error::store)?))
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(&lz4_flex::decompress_size_prepended(bytes).map_err(Error::store)?).map_err(Error::store)
+    postcard::from_bytes(&lz4_flex::block::decompress_size_prepended(bytes).map_err(Error::store)?).map_err(Error::store)
 }

@@ -30,7 +30,7 @@ pub fn red(desk: &Desk, red: &Red, dry_run: bool, progress: &dyn Progress) -> Re
             "the examples call different functions; give each function a `red` of its own".into(),
         ));
     };
-    if examples.iter().tuple_combinations().any(|(a, b)| (&a.args, &a.keywords) == (&b.args, &b.keywords) && a != b) {
+    if examples.iter().array_combinations().any(|[a, b]| (&a.args, &a.keywords) == (&b.args, &b.keywords) && a != b) {
         return Err(Error::Input("two examples want different results of the same call; correct one".into()));
     }
     // What we generated is pinned to the code, and `--update` rewrites it. These values are the user's.
