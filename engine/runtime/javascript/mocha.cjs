@@ -17,7 +17,8 @@ const { loadFilesAsync } = Mocha.prototype;
 /** Whether the config's `spec`, if it has one, takes in the test file. @param {any} options */
 function collects({ spec = [], extension, recursive }) {
   const configured = spec.filter((/** @type {string} */ pattern) => path.resolve(pattern) !== testFile);
-  const { lookupFiles } = loadFromMocha('mocha/lib/cli');
+  const lookUp = loadFromMocha('mocha/lib/cli/lookup-files.js');
+  const lookupFiles = lookUp.lookupFiles ?? lookUp;
   const finds = (/** @type {string} */ pattern) =>
     [lookupFiles(pattern, extension, recursive)].flat().some((file) => path.resolve(file) === testFile);
   return configured.length === 0 || configured.some(finds);

@@ -39,6 +39,9 @@ module.exports = (globalConfig, config, environment, runtime, file) => {
     rounds = new Rounds(realm, state.rootDescribeBlock, SHAPE);
     realm[Symbol.for('RETRY_TIMES')] = 0;
     const declared = [...rounds.indices.keys()].map((test) => ({ test, mode: test.mode, timeout: test.timeout }));
+    // From jest 30 on, this is another copy of the code than the one that collected the tests.
+    const { run, setState } = runtime.requireInternalModule(circusFile);
+    setState(state);
     for (;;) {
       await rounds.next();
       for (const { test, mode, timeout } of declared) {
@@ -49,7 +52,7 @@ module.exports = (globalConfig, config, environment, runtime, file) => {
         for (const hook of group.hooks) hook.seenDone = false;
       }
       realm[Symbol.for('$$jest-matchers-object')]?.state.snapshotState?.clear();
-      await runtime.requireInternalModule(circusFile).run();
+      await run();
     }
   };
   const circus = createRequire(circusFile)('jest-circus/runner');

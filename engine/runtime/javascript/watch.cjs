@@ -174,6 +174,16 @@ class Watch {
         Reflect.construct(RealDate, args.length > 0 ? args : [RealDate.now()], subclass),
       apply: () => new RealDate(RealDate.now()).toString(),
     });
+    // Temporal would ask the system.
+    const { Temporal } = global;
+    const instant = () => Temporal.Instant.fromEpochMilliseconds(RealDate.now());
+    wrap(Temporal?.Now, 'instant', instant);
+    for (const kind of ['zonedDateTime', 'plainDateTime', 'plainDate', 'plainTime']) {
+      wrap(Temporal?.Now, `${kind}ISO`, (_, [zone = Temporal.Now.timeZoneId()]) => {
+        const zoned = instant().toZonedDateTimeISO(zone);
+        return kind === 'zonedDateTime' ? zoned : zoned[`toP${kind.slice(1)}`]();
+      });
+    }
     const touch = (/** @type {() => unknown} */ call) => (this.readClock(), call());
     wrap(global.performance, 'now', (call) => read('monotonic', call));
     wrap(global.process.hrtime, 'bigint', touch);

@@ -16,7 +16,7 @@ use super::render::{self, indented, printer};
 use super::scene::{Scene, module_name, whole};
 use super::targets::Target;
 use crate::report::{Placeholder, Placeholders, Skipped};
-use crate::runner::Surroundings;
+use crate::runner::{Status, Surroundings};
 use crate::{Error, Progress, Result};
 
 const MARK: &str = "Placeholders by Precedent";
@@ -71,7 +71,8 @@ pub fn make(
     let test_code = Polisher::start(&scene, &Types::new(&scene), progress)?.format(text)?;
     let (test_file, shadow) = (scene.test_file, kit.runner.shadow(&[])?);
     let run = kit.runner.run_file(&shadow, &test_file, &test_code, &Surroundings::default(), TIMEOUT)?;
-    if let Some(error) = run.error.or_else(|| run.tests.into_iter().find_map(|test| test.failure)) {
+    if let Some(error) = run.error.or_else(|| run.tests.into_iter().find(|test| test.status == Status::Failed)?.failure)
+    {
         return Err(Error::Module(format!("the runner refuses its placeholders: {error}")));
     }
     if !dry_run {

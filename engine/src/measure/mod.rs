@@ -82,6 +82,10 @@ impl Measurement {
             started => started?,
         };
         let mut played = rounds.play(&Round::of_all(rounds.tests.len()))?;
+        if played.is_empty() && !rounds.tests.is_empty() {
+            self.unloaded.push((file.into(), "the runner began none of its tests".into()));
+            return Ok(None);
+        }
         let measured = |(&index, played): (&usize, &Played)| {
             Some(MeasuredTest { file: file.into(), path: rounds.tests.get(index)?.clone(), played: played.clone() })
         };

@@ -188,5 +188,6 @@ pub(super) fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>> {
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(&lz4_flex::block::decompress_size_prepended(bytes).map_err(Error::store)?).map_err(Error::store)
+    postcard::from_bytes(&lz4_flex::block::decompress_size_prepended(bytes).map_err(Error::store)?)
+        .map_err(Error::store)
 }

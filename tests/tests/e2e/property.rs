@@ -104,9 +104,14 @@ fn jest_and_mocha_get_properties_over_the_teams_own_arbitrary() {
         const { flip } = require('../src/colour.js');\nconst colours = fc.stringMatching(/^#[0-9a-f]{6}$/);\n\
         it('gives text', () => {\n  fc.assert(fc.property(colours, (it) => { assert.ok(flip(it)); }));\n});\n";
     for runner in ["jest", "mocha"] {
-        let manifest = format!(r#"{{"scripts": {{"test": "{runner}"}}, "devDependencies": {{"{runner}": "*"}}}}"#);
+        // fast-check is an ES module, which jest loads only with this flag.
+        let flag = "--experimental-vm-modules";
+        let manifest = format!(
+            r#"{{"scripts": {{"test": "NODE_OPTIONS={flag} {runner}"}}, "devDependencies": {{"{runner}": "*"}}}}"#
+        );
         let files = [("package.json", &manifest[..]), ("src/colour.js", source), ("test/old.test.js", theirs)];
-        let project = Project::new(&files).with_node_modules("");
+        let mut project = Project::new(&files).with_node_modules("");
+        project.set_env("NODE_OPTIONS", flag);
         let report = project.precedent(&["generate-property", "src", "--json"]).assert_code(0).json();
         let file = text(&report["tests"][0]["testFile"]);
         assert!(titles(&report).contains(&"flip is its own inverse".into()), "{report}");
@@ -124,6 +129,6 @@ fn the_teams_own_strategy_is_reused() {
         PAIRS = st.integers(0, 9999).map(lambda n: f'{n}:{n % 7}')\n\n\n@given(PAIRS)\ndef test_gives_text(it):\n    assert turn(it)\n";
     let project = Project::pytest(&[("src/pairs.py", source), ("tests/test_old.py", theirs)]);
     let report = project.precedent(&["generate-property", "src/pairs.py", "--json"]).assert_code(0).json();
-    assert!(titles(&report).contains(&"turn is its own inverse".into()), "{report}");
+    assert!(titles(&report).contains(&"turn returns a permutation of pair".into()), "{report}");
     assert!(text(&report["tests"][0]["testCode"]).contains("pair=st.integers(0, 9999).map("), "{report}");
 }

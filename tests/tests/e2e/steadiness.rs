@@ -25,8 +25,9 @@ fn tests_pass_in_any_zone_order_and_hash_seed(stack: Stack) {
     // What holds in eleven months is asserted only at a fixed date.
     let code = generation.code_for(&source);
     let mut tests = code.split(stack.pick("it(", "def "));
-    let call = stack.pick("isHighSummer()", "is_high_summer()");
-    assert!(tests.all(|test| !test.contains(call) || test.contains("useFakeTimers")), "{code}");
+    let reads_date =
+        |test: &str| ["isHighSummer()", "is_high_summer()", "thisYear()"].iter().any(|call| test.contains(call));
+    assert!(tests.all(|test| !reads_date(test) || test.contains("useFakeTimers")), "{code}");
 
     // The first two zones are never on the same date.
     let zones = ["Pacific/Kiritimati", "Pacific/Pago_Pago", "Pacific/Chatham", "Asia/Kolkata", "America/St_Johns"];
@@ -102,7 +103,10 @@ fn a_warning_from_one_programs_garbage_does_not_stop_the_next() {
                   cycle = [_idle()]\n        cycle.append(cycle)\n        return cycle + 1\n    \
                   return min(count, 10)\n";
     let files = [
-        ("pytest.ini", "[pytest]\npythonpath = src\nfilterwarnings = error\n"),
+        (
+            "pytest.ini",
+            "[pytest]\npythonpath = src\nfilterwarnings = error\nasyncio_default_fixture_loop_scope = function\n",
+        ),
         ("conftest.py", conftest),
         ("src/app/jobs.py", module),
     ];

@@ -164,7 +164,8 @@ class Frame extends Listener {
   made(instance) {
     const handle = this.isOpen && handleOf(instance);
     if (handle && handle.class[0] === this.call.class) {
-      handle.makers = this.canBeMade ? [{ args: this.call.args }] : [];
+      const { file, class: owner, args } = this.call;
+      handle.makers = this.canBeMade ? [{ file, class: owner, args }] : [];
       handle.isLive = this.isLive || this.hasEffect;
     }
     this.leave();
