@@ -102,7 +102,7 @@ fn jest_and_mocha_get_properties_over_the_teams_own_arbitrary() {
         return '#' + [...hex.slice(1)].reverse().join('');\n};\n";
     let theirs = "const assert = require('node:assert');\nconst fc = require('fast-check');\n\
         const { flip } = require('../src/colour.js');\nconst colours = fc.stringMatching(/^#[0-9a-f]{6}$/);\n\
-        it('gives text', () => {\n  fc.assert(fc.property(colours, (it) => { assert.ok(flip(it)); }));\n});\n";
+        it('gives text', () => {\n  return fc.assert(fc.property(colours, (it) => { assert.ok(flip(it)); }));\n});\n";
     for runner in ["jest", "mocha"] {
         // fast-check is an ES module, which jest loads only with this flag.
         let flag = "--experimental-vm-modules";

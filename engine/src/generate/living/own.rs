@@ -40,8 +40,8 @@ pub fn own_files(sources: &Sources, module: &Utf8Path, suites: &[Suite]) -> Vec<
             None => is_named_for(sources, suite, module) || tests_only(suite, module),
         };
         let is_test = sources.workspace.file(&suite.path)?.role == Role::Test;
-        let may_be_marked =
-            || (suite.is_generated || suite.imports.iter().any(|it| it == module)) && leads_to(sources, suite, module);
+        let leads_there = || conftests(suites, suite).chain([suite]).any(|it| leads_to(sources, it, module));
+        let may_be_marked = || (suite.is_generated || suite.imports.iter().any(|it| it == module)) && leads_there();
         if !is_test || !(is_dedicated || may_be_marked()) {
             return None;
         }
@@ -80,6 +80,13 @@ fn leads_to(sources: &Sources, suite: &Suite, module: &Utf8Path) -> bool {
     let leads_there = |import: &Utf8PathBuf| sources.reachable_from(import).iter().any(|file| file == module);
     let has_namesake = suite.imports.iter().any(|import| import.file_name() == module.file_name());
     suite.imports.iter().any(|import| import == module || (!has_namesake && leads_there(import)))
+}
+
+/// Those whose fixtures a suite can name, and so need not import what it tests.
+fn conftests<'s>(suites: &'s [Suite], suite: &Suite) -> impl Iterator<Item = &'s Suite> {
+    suites
+        .iter()
+        .filter(|it| !it.fixtures.is_empty() && it.path.parent().is_some_and(|dir| suite.path.starts_with(dir)))
 }
 
 /// A mark holds only the module's file name.

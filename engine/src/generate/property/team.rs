@@ -82,7 +82,7 @@ fn draw(judge: &mut Judge, generator: &Expr) -> Result<Option<Domain>> {
             vec![Step::bind("drawn", Expr::list(Vec::new())), Step::Do(code(PYTHON_DRAW, parts))]
         } else {
             let options = Expr::Map(vec![(Expr::text("seed"), seed), (Expr::text("numRuns"), count.clone())]);
-            vec![Step::bind("drawn", fast_check().member("sample").call([generator.clone(), options]))]
+            vec![Step::bind("drawn", fast_check().member("sample").call([generator.clone(), options]).awaited())]
         };
         // Hypothesis stops early when it has given all that there is.
         let item = if scene.is_python() { "drawn[§ % len(drawn)]" } else { "drawn[§]" };

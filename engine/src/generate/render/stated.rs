@@ -40,7 +40,8 @@ impl Given {
             }
             _ => format!("fc.property(\n{},\n)", indented(&parts.join(",\n"), indent)),
         };
-        format!("fc.assert(\n{}\n){end}", indented(&format!("{property},\n{options},"), indent))
+        // From fast-check 5 on, a failure comes only through the promise.
+        format!("return fc.assert(\n{}\n){end}", indented(&format!("{property},\n{options},"), indent))
     }
 }
 
