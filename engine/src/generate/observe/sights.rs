@@ -252,12 +252,6 @@ pub fn relations(scene: &Scene, types: &Types, draft: &Draft, result: Option<&Va
         facts.extend(types.sentinels.iter().map(|sentinel| same(&Expr::var(name), sentinel, Role::Result, 4)));
     }
     let folder = temporary_folder(scene);
-    if scene.is_python()
-        && matches!(result, Some(Value::Instance(_)))
-        && draft.steps[draft.steps.len() - 1].exprs()[0].any(&|expr| *expr == folder)
-    {
-        facts.push(equal(&Expr::var(name), &folder, Role::Result, 4));
-    }
     let is_path = |other: &Expr| {
         let value = other.as_var().and_then(|name| draft.value_of(name));
         value.is_some_and(|value| value.any(&|expr| *expr == folder))
