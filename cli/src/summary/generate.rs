@@ -193,7 +193,7 @@ mod tests {
             test_code: "it('adds', () => {})\n".into(),
             diff: None,
             own_tests: Vec::new(),
-            kind: "unit",
+            kind: precedent_engine::TestType::Unit,
             assertions: 1,
             llm_enhanced: false,
             quality_gate_result: GateResult {

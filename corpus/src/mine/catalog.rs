@@ -193,7 +193,7 @@ impl<'a> Catalog<'a> {
         read: impl FnOnce(&Function, &Class) -> T,
     ) -> Option<T> {
         let Expr::Member(receiver, name) = callee.untyped() else { return None };
-        let receiver = Some(receiver).filter(|_| self.depth == Depth::Deep)?;
+        let receiver = (self.depth == Depth::Deep).then_some(receiver)?;
         let (_, class) = self.instance(&self.type_within(flow, receiver, links)?)?;
         class.method(name).map(|method| read(method, class.own()))
     }

@@ -83,7 +83,7 @@ impl Reader<'_> {
             Expr::Map(entries) => entries.iter().map(|(key, _)| key.clone()).collect(),
             sum @ Expr::Code { pieces, .. } => {
                 let is_term = |piece: &Piece| !matches!(piece, Piece::Text(text) if text.trim() != "+");
-                each(Some(sum.children()).filter(|_| pieces.iter().all(is_term))?)?.concat()
+                each(pieces.iter().all(is_term).then(|| sum.children())?)?.concat()
             }
             Expr::Call(callee, args) => {
                 let args: Vec<_> = args.iter().map(|arg| &arg.value).collect();

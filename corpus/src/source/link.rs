@@ -114,7 +114,7 @@ impl<'s> Linker<'s> {
         let Value::Module(module) = &object.origin().slot().value else { return self.search(object, name) };
         if !object.is_python() {
             // The default of a CommonJS module is the whole of it.
-            let whole = || Some(object).filter(|_| name == "default" && module.file.is_some());
+            let whole = || (name == "default" && module.file.is_some()).then_some(object);
             return self.search(object, name).or_else(whole);
         }
         let is_own = module.file.as_ref() == Some(&object.outline.path);

@@ -95,7 +95,7 @@ impl Probe {
             let seen = self.advance(&programs, std::mem::take(&mut resumes))?;
             for ((answer, program), observation) in open.into_iter().zip(&programs).zip(seen) {
                 let is_spoilt = program.imports.iter().any(|import| self.unloadable.contains_key(&import.specifier));
-                *answer = Some(observation).filter(|_| !is_spoilt);
+                *answer = (!is_spoilt).then_some(observation);
             }
         }
     }

@@ -23,7 +23,7 @@ impl WordCache {
     /// Needs no lock: a record that is damaged or half written fails its checksum, and counts as missing.
     pub fn read(path: PathBuf) -> Self {
         let bytes = std::fs::read(&path).unwrap_or_default();
-        let vectors = bytes.chunks_exact(RECORD).filter_map(decode).collect();
+        let vectors = bytes.as_chunks::<RECORD>().0.iter().filter_map(|record| decode(record)).collect();
         Self { path, vectors }
     }
 

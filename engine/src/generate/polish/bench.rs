@@ -64,7 +64,7 @@ impl<'a> Bench<'a> {
             seat.is_warming = false;
             let warmed = seat.tool.kind();
             match seat.tool.finish(Instant::now() + time) {
-                Ok(verdicts) => seat.on_samples = Some(verdicts).filter(|_| !self.samples.is_empty()),
+                Ok(verdicts) => seat.on_samples = (!self.samples.is_empty()).then_some(verdicts),
                 Err(error) => self.give_up(warmed, error)?,
             }
         }

@@ -198,7 +198,7 @@ impl Proposer<'_> {
                 match name {
                     "getitem" => item,
                     "setitem" => {
-                        return args.last().map(|value| builder.steps.push(Step::Assign { target: item, value }));
+                        return args.next_back().map(|value| builder.steps.push(Step::Assign { target: item, value }));
                     }
                     _ => {
                         builder.steps.push(Step::Statement(code("del §", [item])));

@@ -174,9 +174,7 @@ fn teams(scene: &Scene, suite: &Suite, name: &str) -> Option<(String, Vec<Expr>)
     let mut names = Vec::new();
     walk(found?, |node| {
         let is_member = node.parent().and_then(|parent| field(parent, "attribute")) == Some(node);
-        names.extend(
-            Some(syntax.text_of(node)).filter(|_| ["identifier", "string"].contains(&node.kind()) && !is_member),
-        );
+        names.extend((["identifier", "string"].contains(&node.kind()) && !is_member).then(|| syntax.text_of(node)));
         true
     });
     let module = scene.sources.module(&suite.path).ok()?;

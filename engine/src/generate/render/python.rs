@@ -57,7 +57,7 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
             let group = &test.choice.group;
             let about = [
                 group.class.as_ref().filter(|_| !in_classes),
-                Some(&group.name).filter(|_| !in_classes || group.class.is_some()),
+                (!in_classes || group.class.is_some()).then_some(&group.name),
             ];
             let words = about.into_iter().flatten().map(|name| name.to_snake_case()).chain([slug(&test.title)]);
             let mut words = words.collect_vec();

@@ -56,7 +56,7 @@ fn phrased(syntax: &Syntax, node: Node) -> Option<Edit> {
         Some(args) => (if args.len() > 1 { "RaisesRegex" } else { "Raises" }, args),
         None => {
             let claim = node.named_child(0).filter(|_| node.kind() == "assert_statement")?;
-            let sides = Some(children(claim)).filter(|_| claim.kind() == "comparison_operator").unwrap_or_default();
+            let sides = if claim.kind() == "comparison_operator" { children(claim) } else { Vec::new() };
             let operator = field(claim, "operators").map_or("", text);
             match (&sides[..], operator) {
                 (&[left, right], "is") if right.kind() == "none" => ("IsNone", vec![text(left)]),

@@ -87,7 +87,7 @@ impl Python {
     fn matching(&mut self, rewrite: &mut Rewrite, node: Node) -> Option<()> {
         let cases = children(field(node, "body")?);
         let (first_subject, colon) = (field(node, "subject")?, token(node, ":")?);
-        let subject = Some(first_subject).filter(|_| token(node, ",").is_none());
+        let subject = token(node, ",").is_none().then_some(first_subject);
         let site = rewrite.next_site();
         for (index, &case) in cases.iter().enumerate() {
             let claim = subject.and_then(|subject| claim::case(rewrite.syntax, subject, case)).unwrap_or_default();

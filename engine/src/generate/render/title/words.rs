@@ -181,7 +181,7 @@ pub fn keys(value: &Expr) -> Option<String> {
 
 /// As `spoken`, or else as short code, which only a JavaScript title can hold.
 pub fn printed(scene: &Scene, value: &Expr) -> Option<String> {
-    let code = || Some(scene.plain.expr(value)).filter(|_| !scene.is_python() && value.is_literal());
+    let code = || (!scene.is_python() && value.is_literal()).then(|| scene.plain.expr(value));
     // `%` and `$` begin a placeholder in the title of a table.
     spoken(scene, value)
         .or_else(|| code().filter(|code| code.len() <= MAX_CODE && !code.contains(['\\', '\n', '%', '$'])))
