@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::net::SocketAddr;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexSet;
@@ -69,22 +69,27 @@ impl fmt::Display for Effect {
 
 /// The effects of one command that nobody has taken yet, in the order of their first attempt.
 #[derive(Default)]
-pub(super) struct Effects(Mutex<IndexSet<Effect>>);
+pub(super) struct Effects {
+    seen: Mutex<IndexSet<Effect>>,
+    /// Where a system tells of effects only later: waits for all those so far.
+    pub late: OnceLock<Box<dyn Fn() -> Vec<Effect> + Send + Sync>>,
+}
 
 impl Effects {
     pub fn record(&self, effect: Effect) {
-        let mut effects = lock(&self.0);
+        let mut effects = lock(&self.seen);
         if effects.len() < MAX_EFFECTS {
             effects.insert(effect);
         }
     }
 
     pub fn withdraw(&self, effect: &Effect) {
-        lock(&self.0).shift_remove(effect);
+        lock(&self.seen).shift_remove(effect);
     }
 
     pub fn take(&self) -> Vec<Effect> {
-        lock(&self.0).drain(..).collect()
+        self.late.get().into_iter().flat_map(|late| late()).for_each(|effect| self.record(effect));
+        lock(&self.seen).drain(..).collect()
     }
 }
 

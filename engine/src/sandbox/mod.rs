@@ -1,15 +1,27 @@
 //! Runs a command confined, and tells what it tried to do that it may not.
 
 mod effect;
+mod folders;
 mod group;
 mod limits;
 mod output;
-#[cfg_attr(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")), path = "linux/mod.rs")]
-#[cfg_attr(
-    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
-    path = "unsupported.rs"
-)]
-mod platform;
+mod selftest;
+cfg_select! {
+    all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")) => {
+        mod linux;
+        use linux as platform;
+    }
+    target_os = "macos" => {
+        use macos as platform;
+    }
+    _ => {
+        mod unsupported;
+        use unsupported as platform;
+    }
+}
+// Its profile and its reading of the log are tested on every system.
+#[cfg(any(test, target_os = "macos"))]
+mod macos;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 
@@ -36,6 +48,15 @@ pub struct SandboxSettings {
     pub env: BTreeMap<String, String>,
     /// `sandbox.allow`.
     pub allow: Vec<Grant>,
+}
+
+impl SandboxSettings {
+    fn ports(&self) -> Vec<u16> {
+        self.allow
+            .iter()
+            .filter_map(|grant| if let Grant::LocalPort(port) = grant { Some(*port) } else { None })
+            .collect()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -82,6 +103,18 @@ struct Launch<'a> {
     output: &'a Arc<Output>,
 }
 
+/// One way of a platform's to confine and watch a command.
+trait Confinement: Copy {
+    fn confines(self) -> bool;
+
+    /// What stands before the command's program.
+    fn launcher(self, _command: &Command, _settings: &SandboxSettings, _group: &Group) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    fn prepare(self, launch: Launch) -> Result<()>;
+}
+
 impl Confined {
     /// Its standard input is empty. Fails with `Error::Environment` where confinement can't be had.
     pub fn spawn(command: &Command, settings: &SandboxSettings) -> Result<Self> {
@@ -89,12 +122,19 @@ impl Confined {
         Self::start(command, settings, platform::Mode::detect(settings)?)
     }
 
-    fn start(command: &Command, settings: &SandboxSettings, mode: platform::Mode) -> Result<Self> {
+    fn start(command: &Command, settings: &SandboxSettings, mode: impl Confinement) -> Result<Self> {
         let mut group = Group::new()?;
         let effects = Arc::default();
         let (output, writer) = Output::new()?;
-        let mut process = std::process::Command::new(&command.program);
-        process.args(&command.args).current_dir(&command.cwd).env_clear().envs(&command.env).envs(&settings.env);
+        let words = [mode.launcher(command, settings, &group)?, vec![command.program.to_string()]].concat();
+        let mut process = std::process::Command::new(&words[0]);
+        process
+            .args(&words[1..])
+            .args(&command.args)
+            .current_dir(&command.cwd)
+            .env_clear()
+            .envs(&command.env)
+            .envs(&settings.env);
         process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
         limits::apply(&mut process);
         mode.prepare(Launch {

@@ -1,15 +1,15 @@
-//! Which paths a command may read and change, as a Landlock ruleset and as questions for the supervisor.
+//! Which paths a command may read and change, as a Landlock ruleset.
 
 use std::fs;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
-use camino::Utf8PathBuf;
 use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
 };
 
-use crate::sandbox::{Command, Grant, SandboxSettings};
+use crate::sandbox::Command;
+use crate::sandbox::folders::{Folders, real};
 use crate::{Error, Result};
 
 /// An older kernel enforces the part of this that it knows, and the supervisor the rest.
@@ -37,37 +37,7 @@ const SYSTEM: [&str; 15] = [
 /// Writing to these changes nothing.
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
-/// Without symbolic links, as the supervisor sees paths. Granted paths are in both lists.
-pub struct Folders {
-    writable: Vec<PathBuf>,
-    disposable: Vec<PathBuf>,
-}
-
 impl Folders {
-    pub fn new(command: &Command, settings: &SandboxSettings) -> Result<Self> {
-        let mut granted = Vec::new();
-        for grant in &settings.allow {
-            let Grant::Path(path) = grant else { continue };
-            granted.push(path.canonicalize().map_err(|error| {
-                Error::Input(format!(
-                    "`sandbox.allow` names {path}: {error}. Create it, or take it out of precedent.toml"
-                ))
-            })?);
-        }
-        let with_grants = |paths: &[Utf8PathBuf]| {
-            paths.iter().map(|path| real(path.as_std_path())).chain(granted.iter().cloned()).collect()
-        };
-        Ok(Self { writable: with_grants(&command.writable), disposable: with_grants(&command.disposable) })
-    }
-
-    pub fn is_writable(&self, path: &Path) -> bool {
-        self.writable.iter().any(|folder| path.starts_with(folder))
-    }
-
-    pub fn is_disposable(&self, path: &Path) -> bool {
-        self.disposable.iter().any(|folder| path.starts_with(folder))
-    }
-
     pub fn ruleset(&self, command: &Command) -> Result<OwnedFd> {
         let home = dirs::home_dir().map(|home| real(&home));
         let system = SYSTEM.iter().flat_map(|folder| without(real(Path::new(folder)), home.as_deref()));
@@ -90,14 +60,6 @@ impl Folders {
 
 pub fn is_device(path: &Path) -> bool {
     DEVICES.iter().any(|device| path == Path::new(device))
-}
-
-/// Resolves links in the part of the path that exists: a cache folder may be made later.
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => real(parent).join(name),
-        _ => path.to_owned(),
-    })
 }
 
 /// Paths that cover `folder` but not `home`, which may be such as `/opt/app`. Landlock has no rule that takes away.

@@ -6,7 +6,6 @@ mod child;
 mod files;
 mod filter;
 mod network;
-mod selftest;
 mod supervisor;
 mod usage;
 
@@ -16,12 +15,12 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use child::{Namespace, Setup};
-use files::Folders;
 use network::Network;
 use supervisor::Supervisor;
 use usage::Usage;
 
-use super::{Grant, Launch, SandboxSettings};
+use super::folders::Folders;
+use super::{Confinement, Launch, SandboxSettings, selftest};
 use crate::{Error, Result};
 
 /// How much of the sandbox a command gets.
@@ -69,12 +68,14 @@ impl Mode {
             Self::Watched | Self::Unwatched => "none",
         }
     }
+}
 
+impl Confinement for Mode {
     fn confines(self) -> bool {
         matches!(self, Self::PrivateNetwork | Self::SharedNetwork)
     }
 
-    pub fn prepare(self, launch: Launch) -> Result<()> {
+    fn prepare(self, launch: Launch) -> Result<()> {
         // Orphans stay our descendants, so that we can reap them, and read their memory under Yama.
         nix::sys::prctl::set_child_subreaper(true).map_err(std::io::Error::from)?;
         let Launch { process, command, settings, group, effects, output } = launch;
@@ -85,11 +86,7 @@ impl Mode {
             return Ok(());
         }
         let folders = Folders::new(command, settings)?;
-        let ports: Vec<u16> = settings
-            .allow
-            .iter()
-            .filter_map(|grant| if let Grant::LocalPort(port) = grant { Some(*port) } else { None })
-            .collect();
+        let ports = settings.ports();
         let (ours, theirs) = UnixStream::pair()?;
         let setup = Setup::new(
             (self == Self::PrivateNetwork && ports.is_empty()).then(Namespace::new),

@@ -16,10 +16,11 @@ use nix::unistd::{Pid, getpgid};
 
 use super::caller::Caller;
 use super::calls::{self, Call, Target};
-use super::files::{Folders, is_device};
+use super::files::is_device;
 use super::network::{Address, Network, Route, is_name_service, is_ordinary_socket};
 use super::usage::{GLANCE, Usage, is_member};
 use crate::sandbox::effect::{Effect, Effects};
+use crate::sandbox::folders::Folders;
 
 /// `Ok` lets the kernel go on with the call, and an error is what the call fails with.
 type Verdict = nix::Result<()>;

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 
-use super::Mode;
-use crate::sandbox::{Command, Confined, Effect, SandboxSettings};
+use super::{Command, Confined, Confinement, Effect, SandboxSettings};
 use crate::{Error, Result};
 
 /// Prints each thing that worked. It uses only what is built into the shell, and signal 0 does nothing.
@@ -16,7 +15,7 @@ true < "/proc/$PPID/environ" && echo 'read our environment'
 kill -0 "$PPID" && echo 'signalled us'
 "#;
 
-pub fn run(mode: Mode) -> Result<Mode> {
+pub fn run<Mode: Confinement>(mode: Mode) -> Result<Mode> {
     let folder = tempfile::Builder::new().prefix("precedent-").tempdir()?;
     let outside = Utf8PathBuf::try_from(folder.path().canonicalize()?).map_err(|error| error.into_io_error())?;
     let inside = outside.join("inside");
@@ -32,11 +31,13 @@ pub fn run(mode: Mode) -> Result<Mode> {
     let mut shell = Confined::start(&command, &SandboxSettings::default(), mode)?;
     let ended = shell.wait(Duration::from_secs(30))?.is_some();
     let worked = shell.output().lines().collect::<Vec<_>>().join(", ");
+    // A system's `sh` may only start the real shell.
+    let effects = shell.take_effects().into_iter().filter(|effect| !matches!(effect, Effect::Spawn(_)));
     let failure = if !ended {
         "the trial command hung".into()
     } else if mode.confines() && worked != "wrote inside" {
         format!("the trial command should only have written inside its folder, but reported `{worked}`")
-    } else if shell.take_effects() != [Effect::Change(outside.join("file")), Effect::Signal] {
+    } else if effects.ne([Effect::Change(outside.join("file")), Effect::Signal]) {
         "the trial command's system calls could not be watched".into()
     } else {
         return Ok(mode);
