@@ -37,6 +37,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", default="precedent", help="the product's binary")
     parser.add_argument("--ast-grep", default="ast-grep", help="its binary, from `pip install ast-grep-cli`")
+    parser.add_argument("--runs", type=int, default=2, help="the fastest of this many parses and first learns counts")
     parser.add_argument("--cold-cache", action="store_true", help="also learn with no word vectors cached")
     parser.add_argument("--shards", action="store_true", help="also compare merged shards with one export")
     parser.add_argument("--times", type=int, choices=range(2, 11), help="also learn a tree this many times as large")
@@ -132,9 +133,10 @@ def main() -> int:
 
     # It fills the word cache and the page cache.
     run([binary, "patterns", "search", "parse a date"], root)
-    parse = run([ast_grep, "scan", "--inline-rules", "\n---\n".join(rules), "."], root)
+    scan = [ast_grep, "scan", "--inline-rules", "\n---\n".join(rules), "."]
+    pairs = [(run(scan, root), learn_anew(binary, root)) for _ in range(args.runs)]
+    parse, first = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*pairs, strict=True))
     show("ast-grep scan", parse, parse)
-    first = learn_anew(binary, root)
     show("first learn", first, parse, "goal 1.5x, 1024 MB")
     count(first)
     show("relearn, no change", run([binary, "learn-patterns"], root), parse, "goal 0.05x")

@@ -4,10 +4,12 @@
 
 pub mod case;
 mod error;
+mod hashed;
 pub mod language;
 pub mod mine;
 pub mod source;
 pub mod syntax;
+pub mod text;
 pub mod workspace;
 
 pub use error::{Error, Result};

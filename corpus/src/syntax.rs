@@ -2,9 +2,12 @@
 
 mod repair;
 
+use std::cell::RefCell;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use tree_sitter::{Node, Parser, Tree};
 
+use crate::hashed::HashMap;
 use crate::language::is_typescript;
 use crate::{Error, Language, Result};
 
@@ -85,7 +88,12 @@ pub(crate) fn read_text(root: &Utf8Path, path: &Utf8Path) -> Result<String> {
         return Err(too_large(path));
     }
     let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let text = crate::text::decode(&bytes);
+    // The grammars would take the whole file for one line.
+    if text.contains('\r') && !text.contains('\n') {
+        return Err(unreadable("its lines end in a bare CR; save it with LF or CRLF".into()));
+    }
+    Ok(text.into_owned())
 }
 
 fn too_large(path: &Utf8Path) -> Error {
@@ -137,5 +145,18 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
 
 /// The child in a named field.
 pub fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
-    node.child_by_field_name(name)
+    // tree-sitter compares the name with each of the grammar's on every call.
+    thread_local! {
+        static IDS: RefCell<Vec<(tree_sitter::Language, HashMap<String, u16>)>> = const { RefCell::new(Vec::new()) };
+    }
+    let grammar = node.language();
+    let id = IDS.with_borrow_mut(|known| {
+        let at = known.iter().position(|(other, _)| *other == *grammar).unwrap_or_else(|| {
+            let named = |id| Some((grammar.field_name_for_id(id)?.to_owned(), id));
+            known.push((grammar.clone(), (1..=grammar.field_count() as u16).filter_map(named).collect()));
+            known.len() - 1
+        });
+        known[at].1.get(name).copied()
+    });
+    node.child_by_field_id(id?)
 }

@@ -14,4 +14,6 @@ pub use catalog::{Catalog, Entry, Match, PACK_PREFIX, Target, is_always_at_hand,
 pub use embed::{Embedder, Failure, cached_model, fetch, locate_model};
 pub use error::{Error, Result};
 pub use monitor::Monitor;
-pub use store::{Digest, EncodedSuite, Manifest, MinedFile, ReadPack, Snapshot, Store, Summary, Yields, digest};
+pub use store::{
+    Digest, EncodedSuite, Manifest, MinedFile, ReadPack, Snapshot, Store, Summary, Yields, build_stamp, digest,
+};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Provider, Symbol};
+use super::{Few, Provider, Symbol};
 
 /// How the name of a symbol begins that stands for a member of a class of tests.
 pub(crate) const INHERITED: &str = "self.";
@@ -187,14 +187,14 @@ impl Expr {
     child_visitor!(each_child_mut, iter_mut, mut);
 
     /// The expressions directly inside this one, in the order of their text.
-    pub fn children(&self) -> Vec<&Expr> {
-        let mut children = Vec::new();
+    pub fn children(&self) -> Few<&Expr> {
+        let mut children = Few::new();
         self.each_child(|child| children.push(child));
         children
     }
 
-    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
-        let mut children = Vec::new();
+    pub fn children_mut(&mut self) -> Few<&mut Expr> {
+        let mut children = Few::new();
         self.each_child_mut(|child| children.push(child));
         children
     }

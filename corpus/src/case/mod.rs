@@ -8,7 +8,11 @@ mod symbol;
 pub(crate) use expr::INHERITED;
 pub use expr::{Arg, Expr, Float, Hole, Piece, SeqKind, ValueKind};
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 pub use symbol::{Item, ModuleRef, Provider, Symbol};
+
+/// The parts of one step or expression, which seldom need the heap.
+pub type Few<T> = SmallVec<[T; 4]>;
 
 /// Steps that run in order. Each name is bound once, before it is used.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -106,10 +110,10 @@ macro_rules! expression_lists {
     ($name:ident, $iter:ident $(, $mutable:tt)?) => {
         impl Step {
             /// The step's outermost expressions.
-            pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
+            pub fn $name(&$($mutable)? self) -> Few<&$($mutable)? Expr> {
                 match self {
-                    Self::Bind { value, .. } | Self::Do(value) | Self::Statement(value) => vec![value],
-                    Self::Assign { target, value } => vec![target, value],
+                    Self::Bind { value, .. } | Self::Do(value) | Self::Statement(value) => smallvec![value],
+                    Self::Assign { target, value } => smallvec![target, value],
                     Self::Expect { actual, check } => std::iter::once(actual).chain(check.$name()).collect(),
                 }
             }
@@ -117,7 +121,7 @@ macro_rules! expression_lists {
 
         impl Check {
             /// The check's expected values.
-            pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
+            pub fn $name(&$($mutable)? self) -> Few<&$($mutable)? Expr> {
                 match self {
                     Self::Same(expected)
                     | Self::Equal(expected)
@@ -127,8 +131,8 @@ macro_rules! expression_lists {
                     | Self::Length(expected)
                     | Self::Contains(expected)
                     | Self::InstanceOf(expected)
-                    | Self::CalledTimes(expected) => vec![expected],
-                    Self::Truthy(_) => Vec::new(),
+                    | Self::CalledTimes(expected) => smallvec![expected],
+                    Self::Truthy(_) => Few::new(),
                     Self::Throws { class, message } => class.$iter().chain(message.$iter()).collect(),
                     Self::CalledWith(args) => args.$iter().map(|arg| &$($mutable)? arg.value).collect(),
                     Self::Other { args, .. } => args.$iter().collect(),

@@ -1,7 +1,6 @@
 //! Looks up the workspace code that one file's cases call.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use camino::Utf8Path;
@@ -10,7 +9,8 @@ use super::Depth;
 use super::flow::Flow;
 use crate::Language;
 use crate::case::{Expr, Item, ModuleRef, Provider, Symbol};
-use crate::source::{Class, Definition, Function, Lineage, Sources, Type};
+use crate::hashed::HashMap;
+use crate::source::{CONSTRUCTOR, Class, Definition, Function, Lineage, Sources, Type};
 use crate::workspace::Role;
 
 /// How many calls and variables are followed to find a value's class.
@@ -76,7 +76,7 @@ impl<'a> Catalog<'a> {
             let is_class = members.is_empty() && definition.name.starts_with(char::is_uppercase);
             return Some(Callable { definition, is_source, is_class, function: None, class: None });
         }
-        let class = self.sources.lineage(&definition);
+        let class = self.sources.lineage(&definition, members.first().unwrap_or(&CONSTRUCTOR));
         let function = match (&class, members) {
             (Some(class), []) => class.constructor().cloned(),
             (Some(class), [name]) => class.method(name).cloned(),
@@ -143,9 +143,9 @@ impl<'a> Catalog<'a> {
     }
 
     /// The workspace class of a value of this type.
-    pub fn instance(&self, ty: &Type) -> Option<(Definition, Lineage)> {
+    pub fn instance(&self, ty: &Type) -> Option<Definition> {
         match ty {
-            Type::Instance(definition) => Some((definition.clone(), self.sources.lineage(definition)?)),
+            Type::Instance(definition) => self.sources.lineage(definition, CONSTRUCTOR).map(|_| definition.clone()),
             Type::Promise(inner) => self.instance(inner),
             Type::Named { .. } => Some(self.sources.expand(ty))
                 .filter(|ty| matches!(ty, Type::Instance(_)))
@@ -194,7 +194,7 @@ impl<'a> Catalog<'a> {
     ) -> Option<T> {
         let Expr::Member(receiver, name) = callee.untyped() else { return None };
         let receiver = (self.depth == Depth::Deep).then_some(receiver)?;
-        let (_, class) = self.instance(&self.type_within(flow, receiver, links)?)?;
+        let class = self.sources.lineage(&self.instance(&self.type_within(flow, receiver, links)?)?, name)?;
         class.method(name).map(|method| read(method, class.own()))
     }
 }

@@ -1,7 +1,6 @@
 //! Mines one file.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use heck::ToSnakeCase;
@@ -127,13 +126,14 @@ fn cases(scope: &FileScope, language: Language, groups: &[&Group], test: &Test) 
 
 fn examples(clues: &Clues, test: &Test, cases: Vec<Tidied>, samples: &mut Samples) -> Vec<Example> {
     let is_table = cases.len() > 1;
-    let (hasher, mut seen) = (BuildHasherDefault::<DefaultHasher>::default(), HashSet::new());
-    let mut examples = Vec::new();
+    let mut examples: Vec<Example> = Vec::new();
     for Tidied { steps, named } in cases {
         let parts = if is_table { vec![steps] } else { parts(steps, |step| clues.calls_own_code(step)) };
-        for steps in parts.into_iter().filter(|steps| seen.insert(hasher.hash_one(steps))) {
-            samples.add_case(&Flow::new(&steps));
-            examples.push(example(clues, test, steps));
+        for steps in parts {
+            if examples.iter().all(|known| known.case.steps != steps) {
+                samples.add_case(&Flow::new(&steps));
+                examples.push(example(clues, test, steps));
+            }
         }
         let inputs = named.into_iter().filter(|(name, _)| !name.starts_with("expected"));
         inputs.for_each(|(name, value)| samples.add(value.into(), [name.as_str()], Vec::new()));

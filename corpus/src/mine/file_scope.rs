@@ -1,11 +1,10 @@
 //! Decides which of a file's top-level names are symbols. The others become steps of the cases that use them.
 
-use std::collections::{HashMap, HashSet};
-
 use camino::Utf8Path;
 
 use super::outline::{Outline, Statement};
 use crate::case::{Expr, Item, Provider, Step, Symbol};
+use crate::hashed::{HashMap, HashSet};
 use crate::source::Import;
 
 /// A top-level value with more parts than this is declared once, and not repeated in each case.
@@ -24,9 +23,9 @@ pub(super) struct FileScope<'o> {
 
 impl<'o> FileScope<'o> {
     pub fn new(path: &Utf8Path, outline: &'o Outline) -> Self {
-        let (mut symbols, mut mocked, mut dotted) = (HashMap::new(), HashSet::new(), Vec::new());
-        let mut values = HashMap::new();
-        let mut stateful = HashSet::new();
+        let (mut symbols, mut mocked, mut dotted) = (HashMap::default(), HashSet::default(), Vec::new());
+        let mut values = HashMap::default();
+        let mut stateful = HashSet::default();
         for statement in &outline.root.statements {
             match statement {
                 Statement::Import(import) if outline.mocked.contains(&import.module) => {
@@ -75,7 +74,7 @@ impl<'o> FileScope<'o> {
         };
         let shared = values.iter().filter(|(_, (statement, value))| is_shared(statement, value));
         let mut pending: Vec<_> = shared.map(|(name, _)| *name).filter(|name| !stateful.contains(name)).collect();
-        let mut declared = HashMap::new();
+        let mut declared = HashMap::default();
         while let Some(name) = pending.pop() {
             if let Some((statement, _)) = values.get(name)
                 && declared.insert(name, *statement).is_none()

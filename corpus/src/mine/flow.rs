@@ -1,9 +1,8 @@
 //! Which steps of a case lean on which.
 
-use std::collections::HashSet;
-
 use super::table::MAX_EXAMPLES;
 use crate::case::{Expr, Recipe, Step};
+use crate::hashed::HashSet;
 
 pub(super) struct Flow<'c> {
     pub steps: &'c [Step],

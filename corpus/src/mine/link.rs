@@ -1,7 +1,5 @@
 //! Writes a test out as one run of steps: gives each name its meaning, and puts set-up, fixtures and a row first.
 
-use std::collections::HashMap;
-
 use super::code::code;
 use super::file_scope::FileScope;
 use super::outline::{FIXTURE_PARAMETER, Fixture, Group, Procedure, ROW, Statement, Table, Test};
@@ -9,6 +7,7 @@ use super::table::{self, RowPicker};
 use super::tidy::{Draft, Origin};
 use crate::Language;
 use crate::case::{Arg, Expr, Piece, Provider, Step, Symbol};
+use crate::hashed::HashMap;
 
 /// How deep declarations, fixtures and helpers may lean on each other.
 const MAX_NESTING: usize = 24;
@@ -44,10 +43,10 @@ impl<'o> Linker<'o> {
         Self {
             file,
             language,
-            frames: vec![Frame { parent: None, lazy: &file.outline.root.statements, names: HashMap::new() }],
+            frames: vec![Frame { parent: None, lazy: &file.outline.root.statements, names: HashMap::default() }],
             groups: Vec::new(),
-            fixtures: HashMap::new(),
-            fixture_parameters: HashMap::new(),
+            fixtures: HashMap::default(),
+            fixture_parameters: HashMap::default(),
             origin: Origin::SetUp,
             nesting: 0,
             count: 0,
@@ -114,7 +113,7 @@ impl<'o> Linker<'o> {
     }
 
     fn frame(&mut self, parent: usize, lazy: &'o [Statement]) -> usize {
-        self.frames.push(Frame { parent: Some(parent), lazy, names: HashMap::new() });
+        self.frames.push(Frame { parent: Some(parent), lazy, names: HashMap::default() });
         self.frames.len() - 1
     }
 

@@ -1,9 +1,8 @@
 //! A test file as a language lowers it. Every free name is still an `Expr::Var`: the linker says what each means.
 
-use std::collections::HashSet;
-
 use super::Style;
 use crate::case::{Check, Expr, ModuleRef, Step};
+use crate::hashed::HashSet;
 use crate::source::Import;
 
 /// In a table's `binds`, the row.

@@ -1,7 +1,6 @@
 //! Collects the values that a file uses, with the names and types that say where they fit.
 
 use heck::ToSnakeCase;
-use indexmap::IndexMap;
 
 use super::catalog::Catalog;
 use super::description::type_names;
@@ -11,6 +10,7 @@ use super::{Depth, Sample};
 use crate::Language;
 use crate::case::print::is_word;
 use crate::case::{Arg, Check, Expr, Item, ModuleRef, Piece, Provider, Recipe, Step, Symbol, ValueKind};
+use crate::hashed::IndexMap;
 use crate::source::{Function, Param, Passing, Type};
 
 const MAX_SAMPLES: usize = 1000;
@@ -28,7 +28,7 @@ pub(super) struct Samples<'a> {
 
 impl<'a> Samples<'a> {
     pub fn new(catalog: &'a Catalog<'a>) -> Self {
-        Self { catalog, found: IndexMap::new() }
+        Self { catalog, found: IndexMap::default() }
     }
 
     pub fn finish(self) -> Vec<Sample> {

@@ -1,11 +1,10 @@
 //! Abstracts a case: holes take the place of what belongs to its subject, and the shape stays.
 
-use std::collections::{HashMap, HashSet};
-
 use super::flow::Flow;
 use super::subject::{Subject, is_element_factory};
 use super::tidy::{numbered, rename};
 use crate::case::{Arg, Case, Check, Expr, Hole, Piece, Provider, Recipe, Step, ValueKind};
+use crate::hashed::{HashMap, HashSet};
 
 /// A skeleton ends at the first assertion past this many steps.
 const MAX_STEPS: usize = 6;
@@ -89,9 +88,9 @@ pub(super) fn abstracted<'c>(flow: &'c Flow<'c>, subject: Option<&'c Subject>) -
         flow,
         subject,
         at: 0,
-        own: HashSet::new(),
-        derived: HashSet::new(),
-        related: HashSet::new(),
+        own: HashSet::default(),
+        derived: HashSet::default(),
+        related: HashSet::default(),
         inputs: Vec::new(),
         members: Vec::new(),
         calls: Vec::new(),
@@ -141,7 +140,7 @@ impl<'c> Abstraction<'c> {
 
     /// Follows the subject's values through the variables, and finds the inputs that the assertions come back to.
     fn trace(&mut self) {
-        let mut passed: HashSet<&str> = HashSet::new();
+        let mut passed: HashSet<&str> = HashSet::default();
         for step in self.flow.steps {
             if let Step::Bind { name, value, .. } = step {
                 if self.is_own(value) {
@@ -411,7 +410,7 @@ fn shape_of(step: &Step) -> Step {
 }
 
 fn name_by_role(steps: &mut [Step], is_class: bool) {
-    let mut taken: HashSet<String> = HashSet::new();
+    let mut taken: HashSet<String> = HashSet::default();
     for step in steps.iter() {
         step.walk(&mut |expr| match expr {
             Expr::Symbol(symbol) => _ = taken.insert(symbol.name.clone()),
@@ -426,7 +425,7 @@ fn name_by_role(steps: &mut [Step], is_class: bool) {
             _ => {}
         });
     }
-    let mut names = HashMap::new();
+    let mut names = HashMap::default();
     for step in steps.iter() {
         let Step::Bind { name, value, .. } = step else { continue };
         let role = match value.unawaited() {

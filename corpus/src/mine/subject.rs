@@ -98,7 +98,7 @@ impl Clues<'_> {
         };
         let definition = definition.or_else(|| {
             let value = if path == callee { callee.clone().call([]) } else { path.clone() };
-            let (definition, _) = catalog.instance(&catalog.type_of(flow?, &value))?;
+            let definition = catalog.instance(&catalog.type_of(flow?, &value))?;
             (score, is_class) = (score + 3, true);
             Some(definition)
         });

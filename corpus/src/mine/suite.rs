@@ -1,6 +1,6 @@
 //! What one test file teaches.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Description, PatternId, Style};
 use crate::Language;
 use crate::case::{Case, Expr, Provider, Recipe, Symbol};
+use crate::hashed::HashMap;
 use crate::source::Definition;
 
 /// Where each name comes from.
@@ -72,7 +73,7 @@ impl Suite {
 
     /// For storing: writes each symbol as a `Var`, if its name means nothing else in the suite.
     pub fn shorten_symbols(&mut self) -> Symbols {
-        let mut meanings: HashMap<String, Option<Arc<Symbol>>> = HashMap::new();
+        let mut meanings: HashMap<String, Option<Arc<Symbol>>> = HashMap::default();
         self.rewrite(|expr| {
             let (name, symbol) = match &*expr {
                 Expr::Var(name) => (name, None),

@@ -83,7 +83,7 @@ impl Reader<'_> {
             Expr::Map(entries) => entries.iter().map(|(key, _)| key.clone()).collect(),
             sum @ Expr::Code { pieces, .. } => {
                 let is_term = |piece: &Piece| !matches!(piece, Piece::Text(text) if text.trim() != "+");
-                each(pieces.iter().all(is_term).then(|| sum.children())?)?.concat()
+                each(pieces.iter().all(is_term).then(|| sum.children().to_vec())?)?.concat()
             }
             Expr::Call(callee, args) => {
                 let args: Vec<_> = args.iter().map(|arg| &arg.value).collect();

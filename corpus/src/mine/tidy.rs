@@ -1,9 +1,8 @@
 //! Turns linked steps into a case: writes rows in, drops the set-up that is not needed, and names the variables.
 
-use std::collections::{HashMap, HashSet};
-
 use super::file_scope::FileScope;
-use crate::case::{Check, Expr, INHERITED, Piece, Provider, Step, Symbol, ValueKind};
+use crate::case::{Arg, Check, Expr, INHERITED, Piece, Provider, SeqKind, Step, Symbol, ValueKind};
+use crate::hashed::{HashMap, HashSet};
 
 /// The deepest expression in a case, so that any thread may walk or store one recursively.
 const MAX_DEPTH: usize = 100;
@@ -104,6 +103,7 @@ impl Draft {
         self.drop_placeholders();
         let mut steps: Vec<_> = self.steps.into_iter().map(|(step, _)| step).collect();
         steps.iter_mut().for_each(put_actual_first);
+        steps.iter_mut().for_each(|step| step.rewrite(&mut unpack_arguments));
         if !steps.iter().any(|step| step.exprs().into_iter().any(|expr| !expr.is_literal())) {
             return Err("it runs no code".into());
         }
@@ -186,7 +186,7 @@ impl Draft {
     fn drop_unreachable(&mut self) -> Result<(), String> {
         let bound: HashSet<_> = self.steps.iter().filter_map(|(step, _)| step.bound_name()).collect();
         let mentions: Vec<_> = self.steps.iter().map(|(step, _)| step.variables()).collect();
-        let mut lost: HashMap<&str, String> = HashMap::new();
+        let mut lost: HashMap<&str, String> = HashMap::default();
         for variable in mentions.iter().flatten().filter(|variable| !bound.contains(*variable)) {
             let name = variable.split('#').next().unwrap_or(variable).trim_end_matches('.');
             let reason = self.missing.get(*variable).cloned();
@@ -224,8 +224,8 @@ impl Draft {
             _ => true,
         };
         let mut kept: Vec<_> = self.steps.iter().map(|(_, origin)| *origin == Origin::Body).collect();
-        let mut needed: HashSet<&str> = HashSet::new();
-        let mut tied: HashSet<&str> = HashSet::new();
+        let mut needed: HashSet<&str> = HashSet::default();
+        let mut tied: HashSet<&str> = HashSet::default();
         loop {
             let before = (needed.len(), tied.len());
             for (index, (step, origin)) in self.steps.iter().enumerate() {
@@ -288,6 +288,19 @@ fn substitute(expr: &mut Expr, variable: &str, value: &Expr) {
     }
 }
 
+/// Turns `f(*[1, 2])` into `f(1, 2)`, so that the rows of `f(*args)` share a skeleton.
+fn unpack_arguments(expr: &mut Expr) {
+    let (Expr::Call(_, args) | Expr::New(_, args)) = expr else { return };
+    for at in (0..args.len()).rev() {
+        if let Expr::Spread(inner) = &mut args[at].value
+            && let Expr::Seq(SeqKind::List | SeqKind::Tuple, items) = &mut **inner
+        {
+            let items = std::mem::take(items);
+            args.splice(at..=at, items.into_iter().map(Arg::from));
+        }
+    }
+}
+
 /// What `variable[0]` or `variable.key` is, given the variable's value.
 fn part_of<'v>(access: &Expr, variable: &str, value: &'v Expr) -> Option<&'v Expr> {
     const ABSENT: &Expr = &Expr::Undefined;
@@ -333,7 +346,7 @@ fn plain_name(variable: &str) -> &str {
 
 /// The test's own variables choose first, so they keep the names that the team gave them.
 fn name_variables(steps: &mut [Step], file: &FileScope) {
-    let mut taken: HashSet<String> = HashSet::new();
+    let mut taken: HashSet<String> = HashSet::default();
     for step in steps.iter() {
         step.walk(&mut |expr| {
             if let Expr::Symbol(symbol) = expr
@@ -346,7 +359,7 @@ fn name_variables(steps: &mut [Step], file: &FileScope) {
     let is_written = |variable: &str| !variable.contains(['.', '@']);
     let mut variables: Vec<_> = steps.iter().filter_map(Step::bound_name).collect();
     variables.sort_by_key(|variable| !is_written(variable));
-    let mut names = HashMap::new();
+    let mut names = HashMap::default();
     for variable in variables {
         let plain = plain_name(variable);
         let is_free = |name: &String| {

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::link::Place;
 use super::listing::{is_public_name, public_export};
+use super::model::Detail;
 use super::outline::{ClassOutline, Value};
 use super::values::{self, Values};
 use super::{Class, Function, FunctionKind, Param, Passing, Property, Sources, Type, usage};
+use crate::hashed::IndexMap;
 
+/// Names the constructor in either language.
+pub(crate) const CONSTRUCTOR: &str = "constructor";
 /// Bases whose subclasses take their annotated fields as keyword arguments.
 const MODELS: &[&str] = &["BaseModel", "BaseSettings", "SQLModel", "Struct"];
 const ENUMS: &[&str] = &["enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag"];
@@ -76,15 +79,23 @@ impl<'s> Sources<'s> {
         self.class_type(base).or_else(|| base.outside_name().filter(|name| name != "object").map(Type::External))
     }
 
-    /// A class as its own body states it.
-    pub(super) fn own_class(&'s self, place: Place<'s>) -> Class {
+    /// A class as its own body states it. With `only`, it has just that member's signature.
+    pub(super) fn own_class(&'s self, place: Place<'s>, only: Option<&str>) -> Class {
+        let detail = if only.is_some() { Detail::Signature } else { Detail::Whole };
+        let has_constructor = only.is_none_or(|only| only == CONSTRUCTOR);
+        let is_wanted = |name: &str| {
+            only.is_none_or(|only| only == name) || (has_constructor && ["__init__", "__new__"].contains(&name))
+        };
         let entry = place.outline.entries.get(&place.id);
         let lines = outline_of(place).map(|class| &class.lines).or(place.closure().map(|closure| &closure.lines));
         let mut class = Class {
             name: entry.map(|entry| entry.name.clone()).unwrap_or_default(),
             export: entry.and_then(|entry| public_export(place, entry)),
             bases: self.bases(place).into_iter().filter_map(|base| self.base_type(base)).collect(),
-            constructor: place.closure().map(|closure| self.function(place, closure, "constructor")),
+            constructor: place
+                .closure()
+                .filter(|_| has_constructor)
+                .map(|closure| self.function(place, closure, CONSTRUCTOR, detail)),
             methods: Vec::new(),
             properties: Vec::new(),
             is_abstract: outline_of(place).is_some_and(|class| class.is_abstract),
@@ -92,14 +103,15 @@ impl<'s> Sources<'s> {
             lines: lines.cloned().unwrap_or(1..=1),
         };
         for holder in place.prototype().into_iter().chain([place]) {
-            for (name, member) in place.outline.members(holder.id) {
-                self.add_member(&mut class, place, name, place.at(member), holder == place);
+            for (name, member) in place.outline.members(holder.id).filter(|(name, _)| is_wanted(name)) {
+                self.add_member(&mut class, place, name, place.at(member), holder == place, detail);
             }
         }
-        let name = if place.is_python() { "__init__" } else { "constructor" };
+        let name = if place.is_python() { "__init__" } else { CONSTRUCTOR };
         let written = class.methods.extract_if(.., |method| method.name == name).last();
         let allocator = class.methods.extract_if(.., |method| method.name == "__new__").last();
-        class.constructor = class.constructor.or(written).or(allocator).or_else(|| self.implied_constructor(place));
+        let implied = || has_constructor.then(|| self.implied_constructor(place, detail)).flatten();
+        class.constructor = class.constructor.or(written).or(allocator).or_else(implied);
         if let Some(constructor) = &mut class.constructor {
             constructor.kind = FunctionKind::Method;
         }
@@ -112,7 +124,15 @@ impl<'s> Sources<'s> {
         class
     }
 
-    fn add_member(&'s self, class: &mut Class, owner: Place<'s>, name: &str, member: Place<'s>, is_static: bool) {
+    fn add_member(
+        &'s self,
+        class: &mut Class,
+        owner: Place<'s>,
+        name: &str,
+        member: Place<'s>,
+        is_static: bool,
+        detail: Detail,
+    ) {
         let slot = member.slot();
         let is_public = !slot.is_private && is_public_name(owner.outline.language, name);
         let methods = self.methods_in(owner, member);
@@ -126,11 +146,14 @@ impl<'s> Sources<'s> {
             if is_static && matches!(closure.kind, FunctionKind::Getter | FunctionKind::Setter) {
                 continue;
             }
-            class.methods.push(Function { kind, is_public, ..self.function(place, closure, name) });
+            class.methods.push(Function { kind, is_public, ..self.function(place, closure, name, detail) });
         }
         let is_special = name == "constructor" || (name.starts_with("__") && name.ends_with("__"));
         if methods.is_empty() && !is_static && !is_special {
-            let ty = Values::new(self).type_of(member).or_else(|| usage::of(self, member));
+            let ty = match detail {
+                Detail::Signature => Type::Unknown,
+                Detail::Whole => Values::new(self).type_of(member).or_else(|| usage::of(self, member)),
+            };
             class.properties.push(Property { name: name.into(), ty, is_public, is_readonly: slot.is_readonly });
         }
     }
@@ -156,7 +179,7 @@ impl<'s> Sources<'s> {
         sources.unique_by(|place| place.closure().map(|closure| closure.kind)).collect()
     }
 
-    fn implied_constructor(&'s self, class: Place<'s>) -> Option<Function> {
+    fn implied_constructor(&'s self, class: Place<'s>, detail: Detail) -> Option<Function> {
         let outline = outline_of(class).filter(|_| class.is_python())?;
         let params = match self.enum_members(class) {
             Some(members) => {
@@ -167,7 +190,7 @@ impl<'s> Sources<'s> {
                     ..Param::new("value", Passing::Position)
                 }]
             }
-            None => self.fields(class)?,
+            None => self.fields(class, detail)?,
         };
         Some(Function {
             name: "__init__".into(),
@@ -190,7 +213,7 @@ impl<'s> Sources<'s> {
     }
 
     /// The fields of a dataclass, a named tuple or a model, inherited ones first.
-    fn fields(&'s self, class: Place<'s>) -> Option<Vec<Param>> {
+    fn fields(&'s self, class: Place<'s>, detail: Detail) -> Option<Vec<Param>> {
         let is_model_base = |name: &String| name.rsplit('.').next().is_some_and(|name| MODELS.contains(&name));
         let is_model = self.outside_ancestors(class).iter().any(is_model_base);
         let line = self.ancestors(class).into_iter().rev().chain([class]);
@@ -198,10 +221,12 @@ impl<'s> Sources<'s> {
         let holders = holders.filter(|(_, outline)| is_model || outline.is_dataclass).collect_vec();
         // A named tuple that is written as a base has no entry, so its subclass speaks for it.
         holders.last().filter(|(last, _)| *last == class || last.definition().is_none())?;
-        let mut params = IndexMap::new();
+        let mut params = IndexMap::default();
         for (place, outline) in holders {
             params.extend(
-                values::params(self, place, &outline.fields).into_iter().map(|param| (param.name.clone(), param)),
+                values::params(self, place, &outline.fields, detail)
+                    .into_iter()
+                    .map(|param| (param.name.clone(), param)),
             );
         }
         let mut params = params.into_values().collect_vec();
@@ -213,16 +238,17 @@ impl<'s> Sources<'s> {
         Some(params)
     }
 
-    pub(super) fn lineage_at(&'s self, place: Place<'s>) -> Lineage {
+    pub(super) fn lineage_at(&'s self, place: Place<'s>, only: Option<&str>) -> Lineage {
         let line = std::iter::once(place).chain(self.ancestors(place).into_iter().filter(|base| base.is_class()));
         let own = |class: Place<'s>| {
-            self.own_classes.get(&(class.outline.path.to_string(), class.id), || self.own_class(class).into())
+            let key = (class.outline.path.to_string(), class.id, only.map(String::from));
+            self.own_classes.get(&key, || self.own_class(class, only).into())
         };
         Lineage(line.map(own).collect())
     }
 
     pub(super) fn full_class(&'s self, place: Place<'s>) -> Class {
-        let lineage = self.lineage_at(place);
+        let lineage = self.lineage_at(place, None);
         let mut class = lineage.own().clone();
         class.bases = self.ancestors(place).iter().filter_map(|base| self.base_type(*base)).unique().collect();
         class.constructor = lineage.constructor().cloned();

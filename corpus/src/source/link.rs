@@ -1,12 +1,13 @@
 //! Follows a value to where it is defined, across files.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 
 use super::outline::{Closure, Id, Outline, Part, Slot, Value};
 use super::{Definition, Sources};
 use crate::Language;
 use crate::case::ModuleRef;
+use crate::hashed::HashSet;
 
 /// How many imports and members in a row are followed.
 const MAX_DEPTH: usize = 24;
@@ -125,7 +126,7 @@ impl<'s> Linker<'s> {
 
     fn search(&mut self, object: Place<'s>, name: &str) -> Option<Place<'s>> {
         let part = Part::member(name);
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut pending = VecDeque::from([object]);
         while let Some(place) = pending.pop_front() {
             self.steps += 1;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::link::Place;
+use super::model::Detail;
 use super::outline::{Closure, Entry, Note, Outline, Value};
 use super::values::{self, Values};
 use super::{Function, FunctionKind, Module, Sources, Type, Variable};
@@ -38,11 +39,11 @@ impl<'s> Sources<'s> {
         let name = entry.name.clone();
         let export = public_export(place, entry);
         if let Some(ty @ Type::Enum { .. }) = self.class_type(place) {
-            module.classes.extend(Some(self.own_class(place)).filter(|class| !class.methods.is_empty()));
+            module.classes.extend(Some(self.own_class(place, None)).filter(|class| !class.methods.is_empty()));
             module.variables.push(Variable { name, export, ty, constants: Vec::new(), regexes: Vec::new() });
         } else if place.is_class() {
-            module.classes.push(self.own_class(place));
-        } else if let Some(function) = self.listed_function(place, entry) {
+            module.classes.push(self.own_class(place, None));
+        } else if let Some(function) = self.listed_function(place, entry, Detail::Whole) {
             module.functions.push(function);
         } else if !(place.is_python() && name.starts_with("__")) {
             module.functions.extend(self.methods_of_object(place, &name));
@@ -51,10 +52,10 @@ impl<'s> Sources<'s> {
         }
     }
 
-    pub(super) fn listed_function(&'s self, place: Place<'s>, entry: &Entry) -> Option<Function> {
+    pub(super) fn listed_function(&'s self, place: Place<'s>, entry: &Entry, detail: Detail) -> Option<Function> {
         let (closure, export) = (place.closure()?, public_export(place, entry));
         let is_public = !entry.name.starts_with('_') || (place.is_python() && export.is_some());
-        Some(Function { export, is_public, ..self.function(place, closure, &entry.name) })
+        Some(Function { export, is_public, ..self.function(place, closure, &entry.name, detail) })
     }
 
     /// The functions of an object, named `object.method`. They are called through its variable.
@@ -62,13 +63,13 @@ impl<'s> Sources<'s> {
         let method = |(name, member)| {
             let place = object.at(member).origin();
             let closure = place.closure().filter(|_| !object.outline.entries.contains_key(&place.id))?;
-            let function = self.function(place, closure, name);
+            let function = self.function(place, closure, name, Detail::Whole);
             Some(Function { name: format!("{owner}.{name}"), kind: FunctionKind::Method, ..function })
         };
         object.outline.members(object.id).filter_map(method).collect()
     }
 
-    pub(super) fn function(&'s self, place: Place<'s>, closure: &Closure, name: &str) -> Function {
+    pub(super) fn function(&'s self, place: Place<'s>, closure: &Closure, name: &str, detail: Detail) -> Function {
         let outline = place.outline;
         let notes = outline.notes_in(&closure.span);
         let is_variable = |name: &String| {
@@ -78,14 +79,15 @@ impl<'s> Sources<'s> {
         };
         let calls = notes.clone().filter_map(|note| if let Note::Call(name) = note { Some(name) } else { None });
         let reads = notes.clone().filter_map(|note| if let Note::Read(name) = note { Some(name) } else { None });
-        let (constants, regexes) = literals(outline, &closure.span);
+        let (constants, regexes) =
+            if detail == Detail::Whole { literals(outline, &closure.span) } else { Default::default() };
         let mut function = Function {
             name: name.into(),
             kind: closure.kind,
             export: None,
             is_public: is_public_name(outline.language, name),
-            params: values::params(self, place, &closure.params),
-            returns: self.returns(place, closure),
+            params: values::params(self, place, &closure.params, detail),
+            returns: self.returns(place, closure, detail),
             is_async: closure.is_async,
             is_generator: closure.is_generator,
             is_abstract: closure.is_abstract,
@@ -107,10 +109,10 @@ impl<'s> Sources<'s> {
     }
 
     /// A dependency's type says less than the closure that the body returns.
-    fn returns(&'s self, place: Place<'s>, closure: &Closure) -> Type {
-        let stated = Values::new(self).returned(place, closure);
+    fn returns(&'s self, place: Place<'s>, closure: &Closure, detail: Detail) -> Type {
+        let stated = Values::in_detail(self, detail).returned(place, closure);
         if matches!(stated, Type::Named { .. }) && matches!(self.expand(&stated), Type::External(_) | Type::Unknown) {
-            let plain = Values::new(self).undeclared(place.at(closure.result));
+            let plain = Values::in_detail(self, detail).undeclared(place.at(closure.result));
             // An early return is mostly a stand-in, so the last counts.
             if let Some(closure) =
                 plain.alternatives().iter().rfind(|ty| matches!(ty, Type::Function { .. } | Type::Shape(_)))

@@ -19,9 +19,10 @@ mod values;
 use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
-pub(crate) use classes::Lineage;
+pub(crate) use classes::{CONSTRUCTOR, Lineage};
 use indexmap::IndexSet;
 use link::Place;
+use model::Detail;
 pub use model::{Class, Function, FunctionKind, Import, Module, Param, Passing, Property, Variable};
 use outline::{Id, Outline};
 use reads::{Answer, Cache};
@@ -30,7 +31,7 @@ pub use types::{Definition, Field, Type};
 use crate::case::{Item, ModuleRef};
 use crate::language::{javascript, python};
 use crate::syntax::Syntax;
-use crate::workspace::Workspace;
+use crate::workspace::{Role, Workspace};
 use crate::{Error, Language, Result};
 
 /// The workspace's modules, each analysed once, when first asked for. Threads share it.
@@ -43,9 +44,11 @@ pub struct Sources<'w> {
     expansions: Cache<Type, Type>,
     classes: Cache<Definition, Option<Arc<Class>>>,
     /// Without what they inherit.
-    own_classes: Cache<(String, Id), Arc<Class>>,
-    lineages: Cache<Definition, Option<Lineage>>,
+    own_classes: Cache<(String, Id, Option<String>), Arc<Class>>,
+    lineages: Cache<(Definition, String), Option<Lineage>>,
     functions: Cache<Definition, Option<Function>>,
+    /// By the importing file's folder, whether that file is a source, and the specifier.
+    python_modules: Cache<(String, bool, String), ModuleRef>,
 }
 
 impl<'w> Sources<'w> {
@@ -60,6 +63,7 @@ impl<'w> Sources<'w> {
             own_classes: Cache::new(),
             lineages: Cache::new(),
             functions: Cache::new(),
+            python_modules: Cache::new(),
         }
     }
 
@@ -68,11 +72,11 @@ impl<'w> Sources<'w> {
         Ok(self.modules[self.position(path)?].get_or_init(|| Answer::of(|| Arc::new(self.list(outline)))).get())
     }
 
-    /// One function of a module, without the cost of the others.
+    /// The signature of one function of a module, without the cost of the others.
     pub(crate) fn function_at(&self, definition: &Definition) -> Option<Function> {
         self.functions.get(definition, || {
             let place = self.defined(definition)?;
-            self.listed_function(place, &place.outline.entries[&place.id])
+            self.listed_function(place, &place.outline.entries[&place.id], Detail::Signature)
         })
     }
 
@@ -90,7 +94,9 @@ impl<'w> Sources<'w> {
     /// What `specifier` means in the file `from`. A relative Python specifier keeps its leading dots.
     pub fn resolve(&self, from: &Utf8Path, specifier: &str) -> ModuleRef {
         if Language::of(from) == Some(Language::Python) {
-            python::resolve::resolve(self.workspace, from, specifier)
+            let is_source = self.workspace.file(from).is_some_and(|file| file.role == Role::Source);
+            let key = (from.parent().unwrap_or(from).to_string(), is_source, specifier.into());
+            self.python_modules.get(&key, || python::resolve::resolve(self.workspace, from, specifier))
         } else {
             ModuleRef { specifier: specifier.into(), file: self.resolver.resolve(self.workspace, from, specifier) }
         }
@@ -135,10 +141,10 @@ impl<'w> Sources<'w> {
         })
     }
 
-    /// What [`Sources::class`] tells of constructors and methods, without copying them.
-    pub(crate) fn lineage(&self, definition: &Definition) -> Option<Lineage> {
-        self.lineages.get(definition, || {
-            self.defined(definition).filter(|place| place.is_class()).map(|place| self.lineage_at(place))
+    /// A class with the signature of one member, or of its `CONSTRUCTOR`. The others may lead through hundreds of files.
+    pub(crate) fn lineage(&self, definition: &Definition, member: &str) -> Option<Lineage> {
+        self.lineages.get(&(definition.clone(), member.into()), || {
+            self.defined(definition).filter(|place| place.is_class()).map(|place| self.lineage_at(place, Some(member)))
         })
     }
 
@@ -157,6 +163,11 @@ impl<'w> Sources<'w> {
             }
         }
         files.into_iter().skip(1).collect()
+    }
+
+    /// Whether loading `path` runs `target`: it is that file, or imports it however indirectly.
+    pub fn leads_to(&self, path: &Utf8Path, target: &Utf8Path) -> bool {
+        path == target || self.reachable_from(path).iter().any(|file| file == target)
     }
 
     fn position(&self, path: &Utf8Path) -> Result<usize> {

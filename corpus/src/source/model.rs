@@ -8,6 +8,14 @@ use super::Type;
 use crate::Language;
 use crate::case::{Expr, Item, ModuleRef};
 
+/// How much of a function or a class is worked out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// All but what only inputs are made from: `used_as`, the types of properties, constants and regular expressions.
+    Signature,
+    Whole,
+}
+
 #[derive(Debug, Clone)]
 pub struct Module {
     pub path: Utf8PathBuf,

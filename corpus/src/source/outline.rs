@@ -2,15 +2,14 @@
 //!
 //! An outline needs no other file, so imports may form cycles. The questions that cross files are asked of it later.
 
-use std::collections::HashMap;
 use std::ops::{Index, IndexMut, Range, RangeInclusive};
 
 use camino::Utf8PathBuf;
-use indexmap::IndexMap;
 
 use super::{FunctionKind, Import, Param, Type};
 use crate::Language;
 use crate::case::{Expr, Item, ModuleRef, SeqKind};
+use crate::hashed::{HashMap, IndexMap};
 
 /// The longest chain of aliases or members that is followed.
 const MAX_LINKS: usize = 32;

@@ -1,9 +1,11 @@
 //! Remembers answers, each with the files that it came from, so that a caller knows when its own result is stale.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::{PoisonError, RwLock};
+
+use crate::hashed::HashMap;
 
 /// Positions in `Workspace::files`.
 type Reads = BTreeSet<usize>;

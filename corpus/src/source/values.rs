@@ -1,13 +1,11 @@
 //! The type that is plain from a value.
 
-use std::collections::HashSet;
-
-use indexmap::IndexMap;
-
 use super::link::Place;
+use super::model::Detail;
 use super::outline::{Closure, Id, Part, Value, is_capitalized};
 use super::{Definition, Field, FunctionKind, Param, Sources, Type, usage};
 use crate::case::{Expr, SeqKind};
+use crate::hashed::{HashSet, IndexMap};
 
 const MAX_DEPTH: usize = 6;
 /// How many slots one query looks at.
@@ -28,6 +26,10 @@ pub(super) struct Values<'s> {
 impl<'s> Values<'s> {
     pub fn new(sources: &'s Sources<'s>) -> Self {
         Self { sources, with_usage: true, is_exact: false, open: Vec::new(), steps: 0 }
+    }
+
+    pub fn in_detail(sources: &'s Sources<'s>, detail: Detail) -> Self {
+        Self { with_usage: detail == Detail::Whole, ..Self::new(sources) }
     }
 
     /// For a quick look.
@@ -66,7 +68,7 @@ impl<'s> Values<'s> {
 
     /// The values that a slot may hold.
     fn leaves(&mut self, start: Place<'s>) -> Vec<Place<'s>> {
-        let (mut leaves, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![start]);
+        let (mut leaves, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![start]);
         while let Some(place) = pending.pop() {
             self.steps += 1;
             if self.steps > MAX_STEPS || !seen.insert(place) {
@@ -134,7 +136,7 @@ impl<'s> Values<'s> {
     }
 
     fn fields(&mut self, object: Place<'s>) -> Vec<Field> {
-        let mut fields = IndexMap::new();
+        let mut fields = IndexMap::default();
         for parent in &object.slot().parents {
             if let Type::Shape(spread) | Type::Record(spread) = self.type_of(object.at(*parent)) {
                 fields.extend(spread.into_iter().map(|field| (field.name.clone(), field)));
@@ -154,7 +156,7 @@ impl<'s> Values<'s> {
         }
         let is_near = self.with_usage && self.open.len() <= MAX_DEPTH;
         let params = if is_near {
-            params(self.sources, place, &closure.params)
+            params(self.sources, place, &closure.params, Detail::Whole)
         } else {
             closure.params.iter().map(|(param, _)| param.clone()).collect()
         };
@@ -212,9 +214,14 @@ impl<'s> Values<'s> {
 }
 
 /// Parameters with their `used_as`. `place` is any slot of their file.
-pub(super) fn params<'s>(sources: &'s Sources<'s>, place: Place<'s>, params: &[(Param, Id)]) -> Vec<Param> {
+pub(super) fn params<'s>(
+    sources: &'s Sources<'s>,
+    place: Place<'s>,
+    params: &[(Param, Id)],
+    detail: Detail,
+) -> Vec<Param> {
     let complete = |(param, slot): &(Param, Id)| Param {
-        used_as: usage::of_param(sources, place.at(*slot), param),
+        used_as: if detail == Detail::Whole { usage::of_param(sources, place.at(*slot), param) } else { Type::Unknown },
         ..param.clone()
     };
     params.iter().map(complete).collect()

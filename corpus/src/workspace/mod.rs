@@ -116,7 +116,10 @@ pub(crate) fn normalize(path: &Utf8Path) -> Option<Utf8PathBuf> {
 /// The order of `Utf8Path`, for paths with no `.` part and no spare slash, many times as fast.
 pub(crate) fn path_order(left: &Utf8Path, right: &Utf8Path) -> Ordering {
     let (left, right) = (left.as_str().as_bytes(), right.as_str().as_bytes());
-    let shared = left.iter().zip(right).take_while(|(left, right)| left == right).count();
+    let words = left.as_chunks::<8>().0.iter().zip(right.as_chunks::<8>().0);
+    let skipped = 8 * words.take_while(|(left, right)| left == right).count();
+    let shared =
+        skipped + left[skipped..].iter().zip(&right[skipped..]).take_while(|(left, right)| left == right).count();
     let next = |path: &[u8]| path.get(shared).map(|&byte| if byte == b'/' { 0 } else { byte });
     next(left).cmp(&next(right))
 }

@@ -37,6 +37,15 @@ def test_total(cart):
 }
 
 #[test]
+fn rows_that_are_spread_share_a_skeleton() {
+    let suite = mine_py(
+        "@pytest.mark.parametrize('args', [[1, 'EUR'], [2, 'USD']])\ndef test_it(args):\n    assert price(*args)\n",
+    );
+    assert_eq!(cases(&suite), ["assert price(1, \"EUR\")", "assert price(2, \"USD\")"]);
+    assert_eq!(suite.examples[0].pattern, suite.examples[1].pattern);
+}
+
+#[test]
 fn a_test_class_gives_its_attributes_helpers_and_mixins() {
     check(
         r#"

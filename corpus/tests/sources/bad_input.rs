@@ -16,6 +16,7 @@ fn outcome(path: &str, text: &str) -> String {
 fn errors_name_the_file_and_the_cause() {
     assert_eq!(outcome("m.ts", "let a = 1\nlet b = = 2\n"), "m.ts:2 does not parse; fix the syntax there");
     assert_eq!(outcome("m.py", "a = 1\n\ndef f(:\n    pass\n"), "m.py:3 does not parse; fix the syntax there");
+    assert!(outcome("m.js", "// a\rlet b\r").ends_with("its lines end in a bare CR; save it with LF or CRLF"));
     assert!(outcome("m.rb", "").starts_with("m.rb is not TypeScript, JavaScript or Python"));
     assert!(outcome(".hidden/m.py", "").starts_with(".hidden/m.py is missing, hidden"));
     assert!(outcome("m.py", &"#".repeat(MAX_BYTES + 1)).starts_with("m.py is larger than 2 MiB"));

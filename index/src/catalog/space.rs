@@ -1,12 +1,13 @@
 //! Turns a description of code into a vector: its words, centred and pooled by rarity, joined with its structure.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use ndarray::{Array1, Array2, Axis};
 use precedent_corpus::mine::Description;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::embed::WORD_DIMENSIONS;
@@ -56,19 +57,21 @@ impl Terms {
 impl Space {
     /// The space of these descriptions, and their points in it.
     pub fn fit(code: &[&Description], embedder: &Embedder, monitor: &dyn Monitor) -> Result<(Self, Vec<Point>)> {
-        let mut counts: BTreeMap<&str, u32> = BTreeMap::new();
+        let mut counts: FxHashMap<&str, u32> = FxHashMap::default();
         for (word, _) in code.iter().flat_map(|description| main_words(description)) {
             *counts.entry(word).or_default() += 1;
         }
-        let words = counts.keys().copied().collect_vec();
+        let words = counts.keys().copied().sorted_unstable().collect_vec();
         let vectors = embedder.embed(&words, monitor)?;
         let space = Self {
-            vocabulary: counts.into_iter().map(|(word, count)| (word.to_owned(), count)).collect(),
+            vocabulary: words.iter().map(|&word| (word.to_owned(), counts[word])).collect(),
             descriptions: code.len() as u32,
             mean: vectors.mean_axis(Axis(0)).map_or_else(|| vec![0.0; WORD_DIMENSIONS], |mean| mean.to_vec()),
         };
         let vectors = space.centre(vectors);
-        let points = code.par_iter().map(|description| space.point(description, &words, &vectors)).collect();
+        let rows: FxHashMap<&str, usize> = words.iter().copied().zip(0..).collect();
+        let place = |word: &str| (rows[word], Some(rows[word]));
+        let points = code.par_iter().map(|description| space.point(description, place, &vectors)).collect();
         Ok((space, points))
     }
 
@@ -76,7 +79,9 @@ impl Space {
         let words: BTreeSet<&str> = code.iter().flat_map(main_words).map(|(word, _)| word).collect();
         let words = Vec::from_iter(words);
         let vectors = self.centre(embedder.embed(&words, monitor)?);
-        Ok(code.iter().map(|description| self.point(description, &words, &vectors)).collect())
+        let known = |word: &str| self.vocabulary.binary_search_by(|(known, _)| known.as_str().cmp(word)).ok();
+        let place = |word: &str| (words.partition_point(|&other| other < word), known(word));
+        Ok(code.iter().map(|description| self.point(description, place, &vectors)).collect())
     }
 
     pub fn vocabulary_size(&self) -> usize {
@@ -91,16 +96,21 @@ impl Space {
         vectors
     }
 
-    /// `words` is sorted, and names the rows of `vectors`.
-    fn point(&self, description: &Description, words: &[&str], vectors: &Array2<f32>) -> Point {
+    /// `place` gives a word's row in `vectors`, and its position in the vocabulary.
+    fn point(
+        &self,
+        description: &Description,
+        place: impl Fn(&str) -> (usize, Option<usize>),
+        vectors: &Array2<f32>,
+    ) -> Point {
         let mut pooled = Array1::zeros(WORD_DIMENSIONS);
         let (mut terms, mut squared_weights) = (Vec::new(), 0.0);
         for (word, count) in main_words(description) {
-            let known = self.vocabulary.binary_search_by(|(known, _)| known.as_str().cmp(word)).ok();
+            let (row, known) = place(word);
             let holders = known.map_or(0, |at| self.vocabulary[at].1);
             let rarity = (1.0 + self.descriptions as f32 / (holders as f32 + 1.0)).ln();
             let weight = (1.0 + (count.max(1) as f32).ln()) * rarity;
-            pooled.scaled_add(weight, &vectors.row(words.partition_point(|&other| other < word)));
+            pooled.scaled_add(weight, &vectors.row(row));
             terms.extend(known.map(|at| (at as u32, weight)));
             squared_weights += weight * weight;
         }
@@ -115,7 +125,7 @@ impl Space {
 
 fn main_words(description: &Description) -> impl Iterator<Item = (&str, u32)> {
     let words = description.words.iter().map(|(word, count)| (word.as_str(), *count));
-    words.sorted_by_key(|&(word, count)| (Reverse(count), word)).unique_by(|&(word, _)| word).take(MAX_WORDS)
+    words.sorted_by_key(|&(word, count)| (Reverse(count), word)).take(MAX_WORDS)
 }
 
 /// The factor that takes a vector from one squared length to another. A vector of zeros stays so.

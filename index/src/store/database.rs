@@ -81,9 +81,14 @@ pub fn remove(dir: &Path) -> Result<()> {
 
 /// Another build may mine the same file differently, so the stamp names the program too.
 fn format_stamp() -> String {
+    format!("{FORMAT_VERSION} {}", build_stamp())
+}
+
+/// Tells this program from any other build of it.
+pub fn build_stamp() -> String {
     let program = std::env::current_exe().and_then(std::fs::metadata).ok();
     let build = program.and_then(|file| Some((file.len(), file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?)));
-    format!("{FORMAT_VERSION} {} {build:?}", env!("CARGO_PKG_VERSION"))
+    format!("{} {build:?}", env!("CARGO_PKG_VERSION"))
 }
 
 fn with_database<T>(dir: &Path, work: impl FnOnce(&sled::Db) -> Result<T>) -> Result<T> {

@@ -8,6 +8,7 @@ mod yields;
 use std::path::PathBuf;
 
 use camino::Utf8Path;
+pub use database::build_stamp;
 use precedent_corpus::mine::PatternId;
 pub(crate) use snapshot::{Blobs, Stored};
 pub use snapshot::{Digest, EncodedSuite, Manifest, MinedFile, ReadPack, Snapshot, Summary, digest};

@@ -2,14 +2,13 @@
 
 mod operators;
 
-use std::collections::HashSet;
-
 use camino::Utf8Path;
 
 use super::link::Place;
 use super::outline::{Alias, Outline, Part, Value};
 use super::values::Values;
 use super::{Sources, Type};
+use crate::hashed::HashSet;
 
 /// How many names in a row are looked up.
 const MAX_DEPTH: usize = 32;
@@ -132,7 +131,7 @@ impl<'s> Expander<'s> {
     }
 
     fn in_module(&mut self, module: Place<'s>, name: &str, as_type: bool) -> Option<Meaning<'s>> {
-        let (mut seen, mut pending) = (HashSet::new(), vec![module]);
+        let (mut seen, mut pending) = (HashSet::default(), vec![module]);
         while let Some(next) = pending.pop() {
             let next = self.sources.follow(next);
             if !seen.insert(next) {

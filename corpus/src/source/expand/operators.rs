@@ -1,10 +1,10 @@
 //! TypeScript's type operators and utility types.
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::Expander;
 use crate::case::Expr;
+use crate::hashed::IndexMap;
 use crate::source::values::Values;
 use crate::source::{Field, Passing, Type};
 
@@ -61,7 +61,7 @@ impl Expander<'_> {
             Type::Instance(definition) => {
                 let class = self.sources.defined(definition)?;
                 let line = self.sources.ancestors(class).into_iter().rev().chain([class]);
-                let mut fields = IndexMap::new();
+                let mut fields = IndexMap::default();
                 for prototype in line.filter_map(|class| class.prototype()) {
                     for (name, id) in prototype.outline.members(prototype.id) {
                         let member = prototype.at(id);

@@ -1,17 +1,15 @@
 //! Lists what a module defines, and how each thing is imported.
 
-use std::collections::HashSet;
-
 use heck::ToLowerCamelCase;
-use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::Language;
 use crate::case::Item;
+use crate::hashed::{HashSet, IndexMap};
 use crate::source::outline::{Entry, Id, Note, Outline, Part, Value, is_capitalized};
 
 pub(super) fn list(outline: &mut Outline) {
-    let mut entries = IndexMap::new();
+    let mut entries = IndexMap::default();
     for (name, &id) in &outline.names {
         let origin = outline.origin(id);
         let is_type = outline.language == Language::Python && outline.aliases.contains_key(name);
@@ -28,7 +26,7 @@ pub(super) fn list(outline: &mut Outline) {
         add_exports(outline, &mut entries);
     }
     // In `exports.parse = () => parse()`, the exported one keeps the name.
-    let mut taken = HashSet::new();
+    let mut taken = HashSet::default();
     for entry in entries.values_mut().sorted_by_key(|entry| entry.export.is_none()) {
         while !taken.insert(entry.name.clone()) {
             entry.name.push('_');

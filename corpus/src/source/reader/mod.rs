@@ -5,11 +5,10 @@ mod entries;
 mod operators;
 mod scope;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 pub(crate) use calls::{Hint, Library};
-use indexmap::IndexMap;
 use scope::Scope;
 use tree_sitter::Node;
 
@@ -17,6 +16,7 @@ use super::outline::{ClassOutline, Closure, Id, Note, Outline, Part, Slot, Use, 
 use super::{FunctionKind, Param, Sources, Type};
 use crate::Language;
 use crate::case::{Expr, Item, ModuleRef};
+use crate::hashed::{HashMap, IndexMap};
 use crate::syntax::{Syntax, line_of, walk};
 
 pub(crate) struct Reader<'a> {
@@ -58,11 +58,11 @@ impl<'a> Reader<'a> {
             slots: vec![Slot { value: Value::Object, ..Slot::default() }],
             closures: Vec::new(),
             classes: Vec::new(),
-            names: IndexMap::new(),
+            names: IndexMap::default(),
             exports: 0,
-            entries: IndexMap::new(),
-            aliases: HashMap::new(),
-            exported_names: HashMap::new(),
+            entries: IndexMap::default(),
+            aliases: HashMap::default(),
+            exported_names: HashMap::default(),
             notes: Vec::new(),
         };
         Self {
@@ -70,14 +70,14 @@ impl<'a> Reader<'a> {
             syntax,
             outline,
             closure: None,
-            overloads: HashMap::new(),
+            overloads: HashMap::default(),
             library,
             scopes: vec![Scope::default()],
             scope: 0,
             branch: 0,
             branches: 0,
             is_quiet: false,
-            globals: HashMap::new(),
+            globals: HashMap::default(),
             bodies: VecDeque::new(),
         }
     }
@@ -98,6 +98,7 @@ impl<'a> Reader<'a> {
         self.note_environment();
         self.outline.notes.sort_by_key(|(offset, _)| *offset);
         entries::list(&mut self.outline);
+        self.outline.slots = self.outline.slots.drain(..).collect();
         self.outline
     }
 
@@ -138,7 +139,10 @@ impl<'a> Reader<'a> {
     }
 
     pub fn ask(&mut self, id: Id, usage: Use) {
-        self.outline[id].uses.push(usage);
+        // Most slots have one use, and a monorepo has millions of slots.
+        let uses = &mut self.outline[id].uses;
+        uses.reserve_exact(usize::from(uses.is_empty()));
+        uses.push(usage);
     }
 
     pub fn part(&mut self, object: Id, part: Part) -> Id {

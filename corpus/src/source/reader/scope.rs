@@ -1,9 +1,9 @@
 //! Which value each name stands for.
 
-use indexmap::IndexMap;
 use tree_sitter::Node;
 
 use super::Reader;
+use crate::hashed::IndexMap;
 use crate::source::Type;
 use crate::source::outline::{Id, Note, Use, Value};
 

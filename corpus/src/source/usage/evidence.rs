@@ -1,10 +1,9 @@
 //! Gathers everything that is asked of a value, wherever it is stored or passed.
 
-use std::collections::{HashSet, VecDeque};
-
-use indexmap::IndexMap;
+use std::collections::VecDeque;
 
 use crate::case::Expr;
+use crate::hashed::{HashSet, IndexMap};
 use crate::source::link::Place;
 use crate::source::outline::{Argument, Id, Part, Use, Value};
 use crate::source::values::Values;
@@ -56,7 +55,7 @@ pub(super) struct Evidence<'s> {
 impl<'s> Evidence<'s> {
     pub fn gather(sources: &'s Sources<'s>, starts: &[Lead<'s>]) -> Self {
         let mut evidence = Self::default();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut pending: VecDeque<Lead> = starts.iter().copied().collect();
         while let Some(lead) = pending.pop_front().filter(|_| seen.len() < MAX_SLOTS) {
             if !seen.insert(lead.place) {

@@ -73,7 +73,8 @@ pub fn prepared(scene: &Scene, mut draft: Draft) -> Option<Draft> {
         Entrance::Request(_) if draft.result().is_none_or(|name| name.starts_with("result")) => {
             let name = Builder::before(&draft, 0).free_name("response");
             let action = draft.steps.last_mut()?;
-            *action = Step::bind(name, action.exprs()[0].clone());
+            let request = action.exprs()[0].clone();
+            *action = Step::bind(name, request);
         }
         _ => {}
     }

@@ -40,7 +40,8 @@ pub fn name_spies(steps: &mut Vec<Step>) {
             && is_passed(only)
             && !spies.is_empty()
         {
-            *only.get_mut(&mut unpacked) = unpacked[at].exprs()[0].clone();
+            let value = unpacked[at].exprs()[0].clone();
+            *only.get_mut(&mut unpacked) = value;
             unpacked.splice(at..=at, spies);
             *steps = unpacked;
         }

@@ -86,7 +86,7 @@ impl<'s> Lowering<'s> {
 }
 
 fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
-    node.child_by_field_name(name)
+    crate::syntax::field(node, name)
 }
 
 fn is_function(node: Node) -> bool {
