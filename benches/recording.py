@@ -2,7 +2,7 @@
 """Print what recording costs on each subject's system command, beside coverage.py or c8. See docs/recording.md."""
 
 import argparse
-import os
+import resource
 import shlex
 import shutil
 import sys
@@ -23,13 +23,18 @@ PEAK = (
 )
 
 
-def cpu_seconds(subject: subjects.Subject, command: str, env: dict[str, str]) -> float:
+def cpu_seconds() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def cost(subject: subjects.Subject, command: str, env: dict[str, str]) -> tuple[float, float]:
+    """In seconds on the clock, and of the processors."""
     shutil.rmtree(subject.tree / ".precedent", ignore_errors=True)
-    before = sum(os.times()[2:4])
+    before = cpu_seconds()
     done = execute(subject, ["sh", "-c", command], TIMEOUT, env)
     if done.code != 0:
         raise SystemExit(f"{command} exited with {done.code}:\n{done.output[-1500:]}")
-    return sum(os.times()[2:4]) - before
+    return done.seconds, cpu_seconds() - before
 
 
 def footprint(subject: subjects.Subject, binary: str, times: int, env: dict[str, str]) -> tuple[int, int]:
@@ -60,9 +65,11 @@ def measure(subject: subjects.Subject, binary: str, runs: int, long: bool) -> st
             under_coverage(subject, scratch),
         ]
         # The first round fills the caches.
-        first, *rounds = [[cpu_seconds(subject, command, env) for command in commands] for _ in range(runs + 1)]
-        alone, recorded, covered = map(min, zip(*rounds, strict=True))
-        row = f"{subject.name:22}{alone:8.2f}{recorded / alone:8.2f}{first[1] / alone:8.2f}{covered / alone:10.2f}"
+        first, *rounds = [[cost(subject, command, env) for command in commands] for _ in range(runs + 1)]
+        row = f"{subject.name:22}"
+        for kind in range(2):
+            alone, recorded, covered = (min(it[kind] for it in costs) for costs in zip(*rounds, strict=True))
+            row += f"{alone:8.2f}{recorded / alone:8.2f}{first[1][kind] / alone:8.2f}{covered / alone:10.2f}"
         if long:
             (memory, disk), (more_memory, more_disk) = (footprint(subject, binary, times, env) for times in (1, 10))
             row += f"{disk:8}{more_memory / memory:12.2f}{more_disk / disk:10.2f}"
@@ -73,10 +80,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="subjects' names")
     parser.add_argument("--bin", default="target/release/precedent")
-    parser.add_argument("--runs", type=int, default=3, help="the least CPU time of this many counts")
+    parser.add_argument("--runs", type=int, default=3, help="the least time of this many counts")
     parser.add_argument("--long", action="store_true", help="also compare with a run that is ten times as long")
     args = parser.parse_args()
-    heading = f"{'':22}{'plain s':>8}{'record':>8}{'first':>8}{'coverage':>10}"
+    ratios = f"{'record':>8}{'first':>8}{'coverage':>10}"
+    heading = f"{'':22}{'plain s':>8}{ratios}{'CPU s':>8}{ratios}"
     print(heading + (f"{'KiB':>8}{'memory 10x':>12}{'disk 10x':>10}" if args.long else ""))
     lists = (Path(__file__).parent / "quality" / name for name in ("subjects.toml", "recorded/subjects.toml"))
     for subject in (subject for path in lists for subject in subjects.load(path)):

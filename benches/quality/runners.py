@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import signal
 import subprocess
 import tempfile
@@ -57,7 +58,10 @@ def execute(
         try:
             if on_start:
                 on_start(child.pid)
-            code = child.wait(timeout)
+            # `wait` with a timeout polls, which would add up to 50 ms to the time.
+            with os.fdopen(os.pidfd_open(child.pid)) as process:
+                select.select([process], [], [], timeout)
+            code = child.wait(0)
         except subprocess.TimeoutExpired:
             code = None
         finally:

@@ -67,6 +67,27 @@ function encodeNumber(number) {
   return Number.isSafeInteger(number) ? number : ['float', String(number)];
 }
 
+/** @param {unknown} value */
+function encodeScalar(value) {
+  switch (typeof value) {
+    case 'undefined':
+      return ['undefined'];
+    case 'number':
+      return encodeNumber(value);
+    case 'bigint':
+      return ['bigint', String(value)];
+    case 'string':
+      return encodeText(value);
+    case 'symbol':
+      return UNAVAILABLE;
+    default:
+      return value;
+  }
+}
+
+/** @param {unknown} value @returns {value is object} */
+const isObject = (value) => (typeof value === 'object' && value !== null) || typeof value === 'function';
+
 /** @template T @param {Iterable<T>} iterable @param {number} count */
 function take(iterable, count) {
   /** @type {T[]} */
@@ -82,6 +103,7 @@ class Encoder {
     this.limits = options.refer ? RECORDED : options.full ? FULL : OUTLINE;
     /** @type {Task[]} */
     this.queue = [];
+    this.count = 0;
   }
 
   /** @param {unknown} value */
@@ -99,11 +121,14 @@ class Encoder {
 
   /** Slots for `values`, which are filled when their turn comes. @param {unknown[]} values @param {Task | null} parent */
   children(values, parent) {
-    const slot = values.map(() => UNAVAILABLE);
+    /** @type {unknown[]} */
+    const slot = [];
     const depth = parent ? parent.depth + 1 : 0;
-    values.forEach((value, index) => {
-      if (this.queue.length < this.limits.values) this.queue.push({ value, parent, depth, slot, index });
-    });
+    for (const value of values) {
+      const hasRoom = this.count++ < this.limits.values;
+      if (hasRoom && isObject(value)) this.queue.push({ value, parent, depth, slot, index: slot.length });
+      slot.push(hasRoom && !isObject(value) ? encodeScalar(value) : UNAVAILABLE);
+    }
     return slot;
   }
 
@@ -114,24 +139,7 @@ class Encoder {
 
   /** @param {any} value @param {Task} task @returns {unknown} */
   describe(value, task) {
-    switch (typeof value) {
-      case 'undefined':
-        return ['undefined'];
-      case 'boolean':
-        return value;
-      case 'number':
-        return encodeNumber(value);
-      case 'bigint':
-        return ['bigint', String(value)];
-      case 'string':
-        return encodeText(value);
-      case 'symbol':
-        return UNAVAILABLE;
-      case 'function':
-        return this.options.refer?.(value) ?? this.callable(value, task);
-      default:
-        return value === null ? null : (this.options.refer?.(value) ?? this.object(value, task));
-    }
+    return this.options.refer?.(value) ?? (typeof value === 'function' ? this.callable(value, task) : this.object(value, task));
   }
 
   /** @param {any} value @param {Task} task */
@@ -155,8 +163,9 @@ class Encoder {
     }
     if (!this.options.full && types.isProxy(value)) return UNAVAILABLE;
     const prototypes = prototypesOf(value);
+    const owners = [value, ...prototypes];
     /** @param {PropertyKey} key */
-    const inherits = (key) => [value, ...prototypes].some((at) => typeof ownValue(at, key) === 'function');
+    const inherits = (key) => owners.some((at) => Object.hasOwn(at, key) && typeof ownValue(at, key) === 'function');
     if (inherits('then')) return ['awaitable'];
     if (inherits('next') && (inherits(Symbol.iterator) || inherits(Symbol.asyncIterator))) {
       return ['iterator', inherits(Symbol.asyncIterator)];
@@ -170,8 +179,9 @@ class Encoder {
       const symbols = Object.getOwnPropertySymbols(value);
       if (!symbols.some((key) => Object.prototype.propertyIsEnumerable.call(value, key))) {
         const keys = Object.keys(value);
-        const entries = take(keys, this.room(task)).map((key) => [key, this.read(value, key)]);
-        return ['literal', keys.length, ...this.entries(entries, task)];
+        const first = keys.slice(0, this.room(task));
+        const members = first.map((key) => this.read(value, key));
+        return ['literal', keys.length, this.children(first, task), this.children(members, task)];
       }
     }
     const isDecorated = Array.isArray(value) && value.length < MAX_ITERATED && Object.keys(value).length > value.length;
@@ -210,7 +220,8 @@ class Encoder {
   collection(value, task) {
     const room = this.room(task);
     if (Array.isArray(value) || types.isTypedArray(value)) {
-      const items = Array.from({ length: Math.min(room, value.length) }, (_, index) => this.read(value, index));
+      const items = [];
+      while (items.length < Math.min(room, value.length)) items.push(this.read(value, items.length));
       return ['list', value.length, this.children(items, task)];
     }
     if (types.isSet(value)) {
@@ -287,4 +298,4 @@ function attempt(action) {
 /** @param {unknown} value @param {Options} options */
 const encode = (value, options) => new Encoder(options).run(value);
 
-module.exports = { UNAVAILABLE, attempt, classOf, encode, ownValue, prototypesOf };
+module.exports = { UNAVAILABLE, attempt, classOf, encode, encodeScalar, isObject, ownValue, prototypesOf };

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import enum
 import functools
-import inspect
 import os
 import sys
 import types
 from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from itertools import islice
-from typing import Any, Callable, NamedTuple
+
+# Every recorded process loads this module, and `typing` and `inspect` are slow to import.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
 
 UNAVAILABLE = ["unavailable"]
 MAX_TEXT = 2000
@@ -24,11 +27,9 @@ SEQUENCES: dict[type, str] = {list: "list", tuple: "tuple", set: "set"}
 UNREAD = object()
 
 
-class Limits(NamedTuple):
-    levels: int
-    items: int
-    fields: int
-    values: int
+class Limits:
+    def __init__(self, levels: int, items: int, fields: int, values: int) -> None:
+        self.levels, self.items, self.fields, self.values = levels, items, fields, values
 
 
 FULL = Limits(levels=5, items=24, fields=48, values=400)
@@ -91,6 +92,8 @@ def arity(function: Any) -> int:
         return max(0, arity(function.__func__) - 1)
     if type(function) is types.BuiltinFunctionType:
         return 1
+    import inspect  # noqa: PLC0415
+
     parameters = inspect.signature(function).parameters.values()
     return sum(p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in parameters)
 
@@ -112,7 +115,7 @@ def descriptors(cls: type, full: bool) -> list[tuple[str, bool]]:
         is_built_in = is_standard(getattr(sys.modules.get(owner.__module__), "__file__", None) or "<frozen")
         for name, member in vars(owner).items():
             is_slot = type(member).__name__ in ("member_descriptor", "_tuplegetter")
-            is_property = inspect.isdatadescriptor(member) or type(member).__name__ == "cached_property"
+            is_property = hasattr(type(member), "__set__") or type(member).__name__ == "cached_property"
             if type(name) is str and not name.startswith("_") and (is_slot or (full and is_property)):
                 found.append((name, is_built_in and not is_slot and owner is not BaseException))
     return found

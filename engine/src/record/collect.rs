@@ -36,7 +36,8 @@ impl<'w> Collector<'w> {
         let (root, mut secrets) = (workspace.root.as_path(), Secrets::default());
         let folders = workspace.packages.iter().map(|package| package.dir.clone()).chain([Utf8PathBuf::new()]);
         for file in folders.flat_map(|folder| dotenv::files_in(root, &folder)) {
-            let text = std::fs::read_to_string(root.join(file)).unwrap_or_default();
+            let bytes = std::fs::read(root.join(file)).unwrap_or_default();
+            let text = precedent_corpus::text::decode(&bytes);
             dotenv::entries(&text).into_iter().for_each(|(name, value)| secrets.learn_variable(name, value));
         }
         Self {

@@ -2,6 +2,7 @@
 
 mod child;
 mod collect;
+mod copies;
 mod format;
 mod secrets;
 mod session;

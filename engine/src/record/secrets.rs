@@ -2,14 +2,18 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
+use itertools::Itertools;
 use precedent_corpus::mine::words;
+use regex::Regex;
 use serde_json::{Value as Json, json};
 
-use crate::secret::{MIN_EMBEDDED, Suspicion, labelled, tokens};
+use crate::secret::{MIN_EMBEDDED, Suspicion, compiled, labelled, tokens};
 
 /// A name that ends so tells about a secret, and holds none.
 const ABOUT: &str = "type name field label length path file dir url error message header prefix";
+/// In letters and digits.
+const TELLING: std::ops::Range<usize> = 10..200;
 const MAX_NAME: usize = 64;
 const MAX_NAMES: usize = 10_000;
 /// The members of a record that hold names from the source.
@@ -18,7 +22,8 @@ const STRUCTURE: [&str; 6] = ["file", "class", "name", "key", "kind", "variable"
 #[derive(Default)]
 pub struct Secrets {
     /// In the order in which they were found, which is all that a stand-in tells beside its length.
-    found: IndexSet<String>,
+    /// Each with an expression for its other spellings.
+    found: IndexMap<String, Option<Regex>>,
     /// The same few names come in every record.
     names: HashMap<String, Suspicion>,
 }
@@ -99,7 +104,9 @@ impl Secrets {
         let whole = ["Bearer ", "Basic ", "Token "].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text);
         let secrets = places.map(|place| &text[place]).chain(suspicion.holds_of(whole).then_some(whole));
         // The word itself is no secret, and is the name of many a field.
-        self.found.extend(secrets.filter(|it| !["", "password", "secret"].contains(it)).map(String::from));
+        for secret in secrets.filter(|it| !["", "password", "secret"].contains(it)) {
+            self.found.entry(secret.into()).or_insert_with(|| spellings(secret));
+        }
     }
 
     pub fn replace(&self, json: &mut Json) {
@@ -125,7 +132,10 @@ impl Secrets {
 
     /// A record's line without the secrets that were found after the first `known`, if it holds any.
     pub fn mended(&self, line: &str, known: usize) -> Option<String> {
-        let is_held = |secret: &String| line.contains(json!(secret).to_string().trim_matches('"'));
+        let is_held = |(secret, spellings): (&String, &Option<Regex>)| {
+            line.contains(json!(secret).to_string().trim_matches('"'))
+                || spellings.as_ref().is_some_and(|it| it.is_match(line))
+        };
         let may_hold = line.contains("[\"bytes\"") || self.found.iter().skip(known).any(is_held);
         let mut record = may_hold.then(|| serde_json::from_str(line).ok())??;
         self.replace(&mut record);
@@ -133,12 +143,36 @@ impl Secrets {
     }
 
     fn cleaned(&self, text: &str) -> String {
-        let is_held = |secret: &str| if secret.len() < MIN_EMBEDDED { secret == text } else { text.contains(secret) };
-        let mut held: Vec<_> = self.found.iter().enumerate().filter(|(_, secret)| is_held(secret)).collect();
+        let mut held: Vec<_> = self.found.keys().enumerate().filter(|(_, secret)| is_held(secret, text)).collect();
         // One secret may hold another.
         held.sort_by_key(|(_, secret)| std::cmp::Reverse(secret.len()));
-        held.into_iter().fold(text.into(), |text: String, (at, secret)| text.replace(secret, &stand_in(at + 1, secret)))
+        let mut text = held
+            .into_iter()
+            .fold(text.into(), |text: String, (at, secret)| text.replace(secret, &stand_in(at + 1, secret)));
+        for (at, (secret, spellings)) in self.found.iter().enumerate() {
+            let in_its_case = |found: &regex::Captures| match stand_in(at + 1, secret) {
+                lower if found[0].contains(char::is_lowercase) => lower,
+                lower => lower.to_uppercase(),
+            };
+            if let Some(spellings) = spellings.as_ref().filter(|it| it.is_match(&text)) {
+                text = spellings.replace_all(&text, in_its_case).into();
+            }
+        }
+        text
     }
+}
+
+/// Matches a secret in another case or with other signs between its parts, as in a slug or a URL. A secret that may be
+/// ordinary words has no other spellings.
+fn spellings(secret: &str) -> Option<Regex> {
+    let parts =
+        secret.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).collect_vec();
+    let is_telling = TELLING.contains(&parts.concat().len()) && secret.contains(|letter: char| letter.is_ascii_digit());
+    is_telling.then(|| compiled(&format!("(?i-u){}", parts.join("(?:[[:punct:] ]|%[[:xdigit:]]{2}){0,3}"))))
+}
+
+fn is_held(secret: &str, text: &str) -> bool {
+    if secret.len() < MIN_EMBEDDED { secret == text } else { text.len() >= secret.len() && text.contains(secret) }
 }
 
 /// As long as the secret, and all digits if that is, so that the code's checks come out the same.
@@ -186,6 +220,15 @@ mod tests {
                 assert!(!text.contains(&secret) && text.contains("saw stand-in-1"), "{text}");
             }
         }
+    }
+
+    #[test]
+    fn a_secret_goes_in_its_other_spellings_too() {
+        let spelled = ["login-sk-zebra7-quartz91", "SK_ZEBRA7_QUARTZ91", "?k=sk_Zebra7%2FQuartz91", "skZebra7Quartz91"];
+        let events = spelled.map(|value| json!({ "value": value }));
+        let text = stripped(json!({ "events": events, "name": "apiKey", "value": "sk_Zebra7/Quartz91" }));
+        assert!(!text.to_lowercase().contains("zebra"), "{text}");
+        assert!(text.contains("login-stand-in-1x") && text.contains("STAND-IN-1X"), "{text}");
     }
 
     #[test]

@@ -1,28 +1,24 @@
 //! The scratch folder of one recording: the recorders, the watched copies, and the pipe through which records come.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::process::Command;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use itertools::Itertools;
 use nix::sys::stat::Mode;
 use precedent_corpus::Language;
-use precedent_corpus::syntax::Syntax;
-use rayon::prelude::*;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::instrument::watched_javascript;
-use crate::runner::runtime::install_recorder;
+use super::copies;
+use crate::runner::runtime::{Recorder, install_recorder};
 
 pub struct Session {
     folder: TempDir,
-    preload: Utf8PathBuf,
-    python_path: Utf8PathBuf,
+    recorder: Recorder,
     /// Records pass through memory, so that no secret reaches the disk. It never blocks.
     pub pipe: File,
 }
@@ -32,21 +28,15 @@ impl Session {
         let private = std::fs::Permissions::from_mode(0o700);
         let folder = tempfile::Builder::new().prefix("precedent-record-").permissions(private).tempdir()?;
         let path = Utf8Path::from_path(folder.path()).ok_or_else(|| io::Error::other("TMPDIR is not UTF-8"))?;
-        let (preload, python_path) = install_recorder(path, root)?;
+        let recorder = install_recorder(path, root)?;
         let (python, javascript): (Vec<&Utf8Path>, Vec<_>) =
             files.iter().partition(|file| Language::of(file) == Some(Language::Python));
         fs_err::write(path.join("python-files"), std::iter::once(root).chain(python).join("\0"))?;
-        // A file that cannot be rewritten runs as it is.
-        let copy = |(number, file): (usize, &&Utf8Path)| {
-            let syntax = Syntax::read(root, file).ok()?;
-            let texts = json!([syntax.text, watched_javascript(&syntax)?]).to_string();
-            Some(fs_err::write(path.join(format!("{number}.json")), texts).map(|()| (root.join(file), number)))
-        };
-        let copies: BTreeMap<_, _> = javascript.par_iter().enumerate().filter_map(copy).collect::<io::Result<_>>()?;
+        let copies = copies::prepare(root, &javascript, &recorder.cache.join("javascript"))?;
         fs_err::write(path.join("javascript-files"), json!(copies).to_string())?;
         nix::unistd::mkfifo(path.join("pipe").as_std_path(), Mode::S_IRUSR | Mode::S_IWUSR)?;
         let pipe = File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(path.join("pipe"))?;
-        Ok(Self { folder, preload, python_path, pipe })
+        Ok(Self { folder, recorder, pipe })
     }
 
     /// Has every Node and Python process that the command starts load its recorder.
@@ -58,8 +48,8 @@ impl Session {
             }
             command.env(name, value);
         };
-        prepend("NODE_OPTIONS", format!("--require {}", json!(self.preload)), " ");
-        prepend("PYTHONPATH", self.python_path.to_string(), ":");
+        prepend("NODE_OPTIONS", format!("--require {}", json!(self.recorder.preload)), " ");
+        prepend("PYTHONPATH", self.recorder.python.to_string(), ":");
         command.env("PRECEDENT_RECORD", self.folder.path());
     }
 }

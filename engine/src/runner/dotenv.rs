@@ -26,7 +26,7 @@ pub(super) fn mask(text: &str, variant: u32, granted: &BTreeMap<String, String>)
 /// Each key with the first line of its value.
 pub(crate) fn entries(text: &str) -> Vec<(&str, &str)> {
     let mut entries = Vec::new();
-    let mut lines = text.trim_start_matches('\u{feff}').lines();
+    let mut lines = text.lines();
     while let Some(line) = lines.next() {
         let line = line.trim();
         let Some((key, value)) = line.strip_prefix("export ").unwrap_or(line).split_once('=') else { continue };
@@ -69,7 +69,7 @@ mod tests {
 
     #[test]
     fn keeps_keys_and_shapes_but_no_value() {
-        let text = "\u{feff}# old: A=hunter2\r\nexport TOKEN = 'hunter2' # why\r\nPORT=80\nKEY=\"a\nhunter2=\n\"\n\
+        let text = "# old: A=hunter2\r\nexport TOKEN = 'hunter2' # why\r\nPORT=80\nKEY=\"a\nhunter2=\n\"\n\
                     URL=postgres://me:hunter2@db/x\nDEBUG=True\nGRANTED=hunter2\n";
         let granted = BTreeMap::from([("GRANTED".to_owned(), String::new())]);
         assert_eq!(

@@ -41,8 +41,16 @@ pub(super) fn install(language: Language, folder: &Utf8Path, cache: &Utf8Path) -
     if language == Language::Python { keep_bytecode(folder, cache) } else { Ok(()) }
 }
 
-/// Gives the file that Node must preload, and the folder that belongs on Python's path.
-pub(crate) fn install_recorder(folder: &Utf8Path, workspace: &Utf8Path) -> io::Result<(Utf8PathBuf, Utf8PathBuf)> {
+pub(crate) struct Recorder {
+    /// The file that Node must preload.
+    pub preload: Utf8PathBuf,
+    /// The folder that belongs on Python's path.
+    pub python: Utf8PathBuf,
+    /// Where watched copies are kept, from run to run if the user's cache can be written.
+    pub cache: Utf8PathBuf,
+}
+
+pub(crate) fn install_recorder(folder: &Utf8Path, workspace: &Utf8Path) -> io::Result<Recorder> {
     let python = folder.join("python");
     fs_err::create_dir(folder.join("record"))?;
     fs_err::create_dir(&python)?;
@@ -52,11 +60,10 @@ pub(crate) fn install_recorder(folder: &Utf8Path, workspace: &Utf8Path) -> io::R
     for (name, text) in PYTHON_RECORDER {
         write(&python.join(name.trim_start_matches("record/")), text)?;
     }
-    if let Some(cache) = super::scratch::lasting_cache(&format!("record-{:x}", xxh3_64(workspace.as_str().as_bytes())))
-    {
-        keep_bytecode(&python, &cache)?;
-    }
-    Ok((folder.join("record/loader.cjs"), python))
+    let lasting = super::scratch::lasting_cache(&format!("record-{:x}", xxh3_64(workspace.as_str().as_bytes())));
+    let cache = lasting.unwrap_or_else(|| folder.into());
+    keep_bytecode(&python, &cache)?;
+    Ok(Recorder { preload: folder.join("record/loader.cjs"), python, cache })
 }
 
 fn write(path: &Utf8Path, text: &str) -> io::Result<()> {

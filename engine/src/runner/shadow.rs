@@ -113,7 +113,7 @@ impl Replica {
         let secrets = lock(&self.state).found.secrets.clone();
         secrets.iter().try_for_each(|path| {
             let bytes = std::fs::read(self.project.layout.root.join(path)).unwrap_or_default();
-            self.write(path, &dotenv::mask(&String::from_utf8_lossy(&bytes), variant, &self.project.sandbox.env))
+            self.write(path, &dotenv::mask(&precedent_corpus::text::decode(&bytes), variant, &self.project.sandbox.env))
         })
     }
 

@@ -135,6 +135,21 @@ fn each_runner_is_recorded_and_a_compiler_gets_the_real_source() {
     assert_eq!(copied.assert_stderr("recorded nothing").stdout, project.read("src/a.ts"));
 }
 
+#[test]
+fn a_class_with_no_constructor_is_recorded_and_an_edit_is_seen() {
+    let source = "class Base { constructor(step) { this.step = step; } }\n\
+        class Counter extends Base { total = 0; add(times) { return (this.total += times * this.step); } }\n\
+        class Plain { twice(it) { return it * 2; } }\nmodule.exports = { Counter, Plain };\n";
+    let main = "const { Counter, Plain } = require('./src/a.js');\nconsole.log(new Counter(3).add(2), new Plain().twice(4));\n";
+    let project = Project::new(&[("package.json", "{}"), ("src/a.js", source)]);
+    assert_eq!(record(&project, &["node", "-e", main]).assert_code(0).stdout, "6 8\n");
+    let functions = list(&held(&project)[0]["functions"]).to_vec();
+    assert!(["Counter.add", "Plain.twice"].iter().all(|name| functions.contains(&Value::from(*name))), "{functions:?}");
+    project.write("src/a.js", source.replace("* 2", "* 5"));
+    assert_eq!(record(&project, &["node", "-e", main]).assert_code(0).stdout, "6 20\n");
+    assert_eq!(held(&project)[0]["hasChanged"], false);
+}
+
 fn counter(ending: &str) -> Project {
     let main = format!(
         "const {{ sign }} = require('./src/sign.js'), {{ next }} = require('./src/next.js');\n\

@@ -2,9 +2,12 @@
 'use strict';
 
 const { types } = require('node:util');
-const { OUTSIDE_FUNCTIONS, copy, handleOf, isObject } = require('./objects.cjs');
+const { isObject } = require('../encode.cjs');
+const { OUTSIDE_FUNCTIONS, copy, handleOf } = require('./objects.cjs');
 
 const MAX_EVENTS = 60;
+// Before a test fakes it.
+const { Date } = globalThis;
 
 /**
  * @typedef {import('./objects.cjs').Handle} Handle
@@ -82,7 +85,7 @@ class Listener {
 
   /** @param {Date | number} time */
   now(time) {
-    if (this.isOpen && !this.events.some((event) => event.clock)) this.add({ clock: new Date(Number(time)).toJSON() });
+    if (this.isOpen && !this.events.some((event) => event.clock)) this.add({ clock: new Date(Number(time)) });
     return time;
   }
 

@@ -14,7 +14,7 @@ const SOURCE = /\.[cm]?[jt]sx?$/;
 const session = process.env.PRECEDENT_RECORD ?? '';
 const { readFileSync, realpathSync } = fs;
 
-/** @type {Record<string, number> | undefined} */
+/** @type {Record<string, string> | undefined} */
 let files;
 
 function isReadByLoader() {
@@ -29,7 +29,7 @@ function isReadByLoader() {
   return LOADERS.test(reader) || (VITE.test(reader) && 'VITEST' in process.env);
 }
 
-/** The number of the file's watched copy. @param {unknown} path */
+/** Where the file's watched copy is. @param {unknown} path */
 function copyOf(path) {
   try {
     const name = path instanceof URL ? fileURLToPath(path) : path;
@@ -41,10 +41,10 @@ function copyOf(path) {
   }
 }
 
-/** @template {string | Buffer} T @param {number} copy @param {T} content @returns {T} */
+/** @template {string | Buffer} T @param {string} copy @param {T} content @returns {T} */
 function substitute(copy, content) {
   try {
-    const [original, watched] = JSON.parse(readFileSync(join(session, `${copy}.json`), 'utf8'));
+    const [watched, original] = JSON.parse(readFileSync(copy, 'utf8'));
     // The file may have been edited since the command began.
     if (String(content).replace(/^\uFEFF/, '') !== original) return content;
     return typeof content === 'string' ? watched : /** @type {T} */ (Buffer.from(watched));

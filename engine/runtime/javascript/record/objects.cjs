@@ -3,7 +3,7 @@
 
 const fs = require('node:fs');
 const { types } = require('node:util');
-const { UNAVAILABLE, classOf, encode, ownValue, prototypesOf } = require('../encode.cjs');
+const { UNAVAILABLE, classOf, encode, encodeScalar, isObject, ownValue, prototypesOf } = require('../encode.cjs');
 
 // What is done with these is an effect: on a store, or on another machine.
 const OUTSIDE_CLASSES =
@@ -16,9 +16,19 @@ const MAX_TEXT = 20000;
 
 /** @typedef {Record<string, any>} Call */
 
-const state = { ticks: 0, depth: 0, metLive: false, metStranger: false, global: globalThis };
+const state = {
+  ticks: 0,
+  depth: 0,
+  metLive: false,
+  metStranger: false,
+  global: globalThis,
+  /** How the record that is being written refers to an object. @type {(handle: Handle) => unknown} */
+  spell: () => UNAVAILABLE,
+};
 /** @type {WeakMap<object, Handle>} */
 const known = new WeakMap();
+/** By prototype. @type {WeakMap<object, { name: unknown[], isClient: boolean }>} */
+const classes = new WeakMap();
 /** The names of the project's classes. @type {Set<string>} */
 const ownClasses = new Set();
 
@@ -39,10 +49,11 @@ class Handle {
     /** @type {unknown} */
     this.fields = undefined;
   }
-}
 
-/** @param {unknown} value @returns {value is object} */
-const isObject = (value) => (typeof value === 'object' && value !== null) || typeof value === 'function';
+  toJSON() {
+    return state.spell(this);
+  }
+}
 
 /** @param {object} value */
 function isPlain(value) {
@@ -72,10 +83,17 @@ function argumentsFor(value, name) {
   return value instanceof URL || value instanceof URLSearchParams ? [String(value)] : null;
 }
 
-/** A class's name may have been minified. @param {object} value @param {string} name */
-function isClient(value, name) {
-  const has = (/** @type {object} */ at) => CLIENT_METHODS.some((method) => typeof ownValue(at, method) === 'function');
-  return OUTSIDE_CLASSES.test(name) || prototypesOf(value).some(has);
+/** A client is also told by its methods, as its name may have been minified. @param {object} value */
+function describeClass(value) {
+  const prototype = Object.getPrototypeOf(value) ?? Object.prototype;
+  let described = classes.get(prototype);
+  if (!described) {
+    const name = classOf(value, state.global);
+    const has = (/** @type {object} */ at) => CLIENT_METHODS.some((key) => typeof ownValue(at, key) === 'function');
+    described = { name, isClient: OUTSIDE_CLASSES.test(String(name[0])) || prototypesOf(value).some(has) };
+    classes.set(prototype, described);
+  }
+  return described;
 }
 
 /** @param {any} value */
@@ -86,14 +104,14 @@ function meet(value) {
     return handle;
   }
   if (types.isProxy(value)) return new Handle(['Object', '', null], 'foreign');
-  const name = classOf(value, state.global);
+  const { name, isClient } = describeClass(value);
   const className = String(name[0]);
   const args = argumentsFor(value, className);
   const isInert = args || (name[1] === '' && !isPlain(value) && !/^(Response|Request|Headers)$/.test(className));
   const kind = isPlain(value) ? 'plain' : ownClasses.has(className) ? 'own' : isInert ? 'inert' : 'foreign';
   const handle = new Handle(name, kind);
   known.set(value, handle);
-  handle.isOutside = value === fs || value === fs.promises || (kind === 'foreign' && isClient(value, className));
+  handle.isOutside = value === fs || value === fs.promises || (kind === 'foreign' && isClient);
   if (args) handle.makers.push({ args: args.map((value) => ({ value })) });
   if (kind === 'plain' && !handle.isOutside && !(Symbol.toStringTag in value)) {
     const keys = Object.keys(value).slice(0, MAX_KEYS);
@@ -126,7 +144,8 @@ function refer(value) {
 /** A value as it is now. @param {unknown} value */
 function copy(value) {
   if (typeof value === 'string' ? value.length <= MAX_TEXT : value === null || typeof value === 'boolean') return value;
-  if (isObject(value) && known.has(value)) return refer(value);
+  if (!isObject(value)) return encodeScalar(value);
+  if (handleOf(value)) return refer(value);
   if (state.depth >= MAX_DEPTH) return UNAVAILABLE;
   state.depth++;
   try {
@@ -136,4 +155,4 @@ function copy(value) {
   }
 }
 
-module.exports = { Handle, OUTSIDE_FUNCTIONS, copy, handleOf, isObject, known, ownClasses, state };
+module.exports = { Handle, OUTSIDE_FUNCTIONS, copy, handleOf, known, ownClasses, state };

@@ -5,7 +5,7 @@ const { attempt } = require('../encode.cjs');
 const { deepen } = require('./depth.cjs');
 const { Listener } = require('./listener.cjs');
 const { Handle, copy, handleOf, known, ownClasses, state } = require('./objects.cjs');
-const { join } = require('./requests.cjs');
+const { join, overhear } = require('./requests.cjs');
 const { send, written } = require('./send.cjs');
 
 // A function is watched until it has used up its credit, which each new branch restores.
@@ -136,6 +136,12 @@ class Frame extends Listener {
     return this.at(condition ? site : site + 1, condition);
   }
 
+  /** An inline handler reads it after its function has returned. @param {string} variable @param {string | undefined} value */
+  variable(variable, value) {
+    if (!this.isOpen) overhear({ variable, value: value ?? null });
+    return super.variable(variable, value);
+  }
+
   /** @param {unknown} value */
   returned(value) {
     if (this.isOpen) this.result = value;
@@ -177,14 +183,10 @@ class Frame extends Listener {
     this.isOpen = false;
     attempt(() => this.finish());
     // Closures may hold the frame for long.
-    Object.assign(this, {
-      result: undefined,
-      last: undefined,
-      pending: [],
-      parent: null,
-      root: this,
-      interrupted: null,
-    });
+    this.result = this.last = undefined;
+    this.parent = this.interrupted = null;
+    this.pending = [];
+    this.root = this;
   }
 
   finish() {

@@ -49,6 +49,9 @@ function join(frame) {
   exchange.isNews ||= Boolean(frame.news);
 }
 
+/** @param {import('./listener.cjs').Event} event */
+const overhear = (event) => serving.getStore()?.depth.add(event);
+
 /** @param {string} session @param {Exchange} exchange @param {any} app @param {number} status */
 function end(session, exchange, app, status) {
   const { request, chunks } = exchange;
@@ -77,4 +80,4 @@ function report(session, turns) {
   send(session, written(record, names, events.flat().slice(0, MAX_EVENTS)));
 }
 
-module.exports = { begin, join };
+module.exports = { begin, join, overhear };

@@ -5,7 +5,9 @@ const { closeSync, constants, openSync, writeSync } = require('node:fs');
 const { join } = require('node:path');
 const { threadId } = require('node:worker_threads');
 const { attempt } = require('../encode.cjs');
-const { Handle } = require('./objects.cjs');
+const { state } = require('./objects.cjs');
+
+/** @typedef {import('./objects.cjs').Handle} Handle */
 
 const MAX_OBJECTS = 24;
 // With its heading, the most that a pipe takes in one piece.
@@ -20,18 +22,16 @@ function written(record, names, events) {
   const handles = [];
   /** @type {string[]} */
   const described = [];
-  /** @param {string} _ @param {unknown} value */
-  const refer = (_, value) => {
-    if (!(value instanceof Handle)) return value;
-    if (!handles.includes(value) && handles.length < MAX_OBJECTS) handles.push(value);
-    return handles.includes(value) ? ['ref', handles.indexOf(value)] : ['unavailable'];
+  state.spell = (handle) => {
+    if (!handles.includes(handle) && handles.length < MAX_OBJECTS) handles.push(handle);
+    return handles.includes(handle) ? ['ref', handles.indexOf(handle)] : ['unavailable'];
   };
   /** @param {object} value */
   const dump = (value) => {
-    const text = JSON.stringify(value, refer);
+    const text = JSON.stringify(value);
     while (described.length < handles.length) {
       const { kind, makers, uses, fields, class: name } = handles[described.length];
-      described.push(JSON.stringify({ class: name, kind, makers, uses, fields: makers.length ? null : fields }, refer));
+      described.push(JSON.stringify({ class: name, kind, makers, uses, fields: makers.length ? null : fields }));
     }
     return text;
   };

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
 from precedent_objects import DATA, Handle
 from precedent_send import written
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from precedent_recorder import Frame
 
 MAX_EVENTS = 150

@@ -6,9 +6,12 @@ import os
 import sys
 import types
 from collections.abc import Iterator
-from typing import Any
 
 from precedent_objects import DATA, OUTSIDE, Handle, Objects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_EVENTS = 60
 MAX_ITEMS = 20

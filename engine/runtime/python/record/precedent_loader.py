@@ -10,7 +10,10 @@ import sys
 from importlib.machinery import SourceFileLoader
 from importlib.util import source_hash
 from types import CodeType, FrameType
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # The modules and classes through which requests come in.
 APPLICATIONS = {"flask.app": "Flask", "django.core.handlers.wsgi": "WSGIHandler", "starlette.applications": "Starlette"}

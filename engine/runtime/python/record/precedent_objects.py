@@ -11,9 +11,12 @@ from os import listdir
 
 # By name, so that a recorded test which patches these does not see our calls.
 from os.path import abspath, dirname, exists, getsize, isdir, isfile, join, realpath, relpath
-from typing import Any
 
 from precedent_encode import FUNCTIONS, SCALARS, UNAVAILABLE, DataEncoder, class_name, is_standard, scalar
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # What comes from these is the environment: a store, another machine, a request, chance.
 PACKAGES = """

@@ -9,13 +9,16 @@ import json
 import os
 import sys
 from types import TracebackType
-from typing import Any
 
 from precedent_depth import Depth, deepen
 from precedent_frame import MAX_EVENTS, Listener
 from precedent_objects import DATA, Handle, Objects, ticks
 from precedent_requests import Server, join, note_factory
 from precedent_send import send, written
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # A function is watched until it has used up its credit, which each new branch restores.
 CREDIT = 2000

@@ -9,14 +9,15 @@ import itertools
 import json
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 from precedent_depth import MAX_EVENTS, Depth
 from precedent_objects import Objects
 from precedent_send import send, written
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from precedent_recorder import Frame
 
 MAX_REQUESTS = 200
@@ -31,6 +32,8 @@ applications: list[type] = []
 
 class Exchange:
     def __init__(self, app: object, method: str, path: bytes, query: str, headers: dict[str, str]) -> None:
+        from urllib.parse import quote  # noqa: PLC0415
+
         self.app, self.method = app, method
         self.path = quote(path, safe="/@:,+") + (f"?{query}" if query else "")
         self.headers = {name: value for name, value in headers.items() if name != "cookie"}

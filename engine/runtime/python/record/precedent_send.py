@@ -7,9 +7,12 @@ import json
 from os import O_NONBLOCK, O_WRONLY, close, getpid, set_blocking, write
 from os import open as open_descriptor
 from threading import get_ident
-from typing import Any
 
 from precedent_objects import Handle
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_OBJECTS = 40
 # With its heading, the most that a pipe takes in one piece.

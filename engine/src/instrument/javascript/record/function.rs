@@ -9,7 +9,7 @@ use tree_sitter::Node;
 
 use super::{Frame, GETTER, Watcher, identifiers};
 use crate::instrument::javascript::{FIELDS, FUNCTIONS, is_directive};
-use crate::instrument::rewrite::{end_of, field};
+use crate::instrument::rewrite::{end_of, field, token};
 
 impl<'a> Watcher<'a> {
     pub(super) fn function(&mut self, node: Node<'a>, outer: Option<&Frame<'a>>) {
@@ -69,14 +69,41 @@ impl<'a> Watcher<'a> {
         self.visit(body, Some(&frame));
     }
 
+    /// Writes out the constructor of a class that has none, since only a constructor tells how an instance was made.
+    pub(super) fn implied_constructor(&mut self, body: Node) -> Option<()> {
+        let (class, members) = (body.parent()?, children(body));
+        let is_constructor = |member: &Node| self.name_in(*member) == Some("constructor");
+        // A decorator may tell a written constructor from an inherited one.
+        let is_decorated = [class, class.parent()?].iter().any(|it| token(*it, "decorator").is_some());
+        let is_used =
+            members.iter().any(|member| member.kind() == "method_definition" || field(*member, "value").is_some());
+        let owner =
+            self.class_name(class).filter(|_| is_used && !is_decorated && !members.iter().any(is_constructor))?;
+        let heritage = token(class, "class_heritage").map_or("", |it| self.syntax.text_of(it));
+        let function = self.functions.len();
+        let frame = Frame { variable: String::new(), function, is_callback: false, hidden: Rc::default() };
+        let entry = self.site(&frame);
+        self.functions.push(json!([owner, "constructor", line_of(body), [], entry]));
+        let enter = format!("var it = {GETTER}().enter({function}, undefined, args);");
+        let base = if heritage.starts_with("extends") { "super(...args);" } else { "" };
+        self.edits.open(body.start_byte() + 1, format!("constructor(...args) {{{enter}{base}it.made(this);}}"));
+        Some(())
+    }
+
+    fn name_in(&self, node: Node) -> Option<&'a str> {
+        field(node, "name").map(|name| self.syntax.text_of(name).trim_matches(['"', '\'']))
+    }
+
+    fn class_name(&self, class: Node) -> Option<&'a str> {
+        self.name_in(class).or_else(|| self.name_in(class.parent()?))
+    }
+
     /// Its class and its name, unless it is a callback. A function that is returned has an empty name.
     fn name_of(&self, function: Node) -> Option<(Option<&'a str>, &'a str)> {
         let text = |node: Node, name| field(node, name).map(|name| self.syntax.text_of(name).trim_matches(['"', '\'']));
         let parent = function.parent()?;
-        let class_of = |member: Node| {
-            let class = member.parent().filter(|body| body.kind() == "class_body")?.parent()?;
-            text(class, "name").or_else(|| text(class.parent()?, "name"))
-        };
+        let class_of =
+            |member: Node| self.class_name(member.parent().filter(|body| body.kind() == "class_body")?.parent()?);
         let (owner, name) = match parent.kind() {
             _ if function.kind() == "method_definition" => (class_of(function), text(function, "name")?),
             _ if function.kind().ends_with("declaration") => (None, text(function, "name")?),

@@ -115,6 +115,9 @@ impl<'a> Watcher<'a> {
         if FUNCTIONS.contains(&node.kind()) {
             return self.function(node, frame);
         }
+        if node.kind() == "class_body" {
+            self.implied_constructor(node);
+        }
         if let Some(frame) = frame {
             self.statement(node, frame);
             self.access(node, frame);
