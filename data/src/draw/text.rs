@@ -10,6 +10,8 @@ impl Drawer {
         let (span, meaning) = (plan.size(kind::TEXT), &slot.hint.meaning);
         let is_plausible = slot.attempt < PLAUSIBLE_ATTEMPTS;
         let list = plan.format.map(|format| self.locale.list(format.list)).or(meaning.list);
+        let is_code = span.holds(2) && !span.holds(4) && list == Some(self.locale.list("country"));
+        let list = if is_code { Some(self.locale.list("country_code")) } else { list };
         let takes_turn = if plan.format.is_some() { slot.attempt.is_multiple_of(2) } else { slot.attempt == 0 };
         if !(plan.patterns.is_empty() || (list.is_some() && takes_turn)) {
             return self.matching(plan, span, is_plausible);

@@ -69,16 +69,11 @@ pub fn check_within(folder: Option<&Utf8Path>, path: &Utf8Path) -> Result<()> {
 
 pub fn load(path: &Utf8Path) -> Result<Json> {
     let bytes = fs_err::read(path).map_err(|error| Error::Input(format!("{error}; name a schema file that exists")))?;
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    let text = text.ok_or_else(|| Error::Input(format!("{path} is not Unicode text; save it as UTF-8")))?;
-    let text = text.trim_start_matches('\u{feff}');
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        return Err(Error::Input(format!("{path} is not Unicode text; save it as UTF-8")));
+    }
+    let text = &*text;
     let parsed = match serde_json::from_str(text) {
         Err(_) if path.extension() != Some("json") => from_yaml(text).map_err(|error| error.to_string()),
         parsed => parsed.map_err(|error| error.to_string()),

@@ -140,6 +140,29 @@ fn options<'s>(syntax: &'s Syntax, call: Node<'s>) -> impl Iterator<Item = (&'s 
     args.into_iter().filter_map(|arg| Some((syntax.text_of(field(arg, "name")?), field(arg, "value")?)))
 }
 
+/// Limits hold only of numbers, which Pydantic takes for a `Decimal` as well as texts.
+fn limit_decimal(syntax: &Syntax, call: Node, schema: &mut Json) -> Result<()> {
+    let count = |wanted: &str| {
+        let given = options(syntax, call).find(|(name, _)| *name == wanted).map(|(_, value)| constant(syntax, value));
+        given.transpose().map(|count| count.and_then(|count| i32::try_from(count.as_i64()?).ok()))
+    };
+    let (digits, places) = (count("max_digits")?, count("decimal_places")?);
+    let mut keywords = OPTIONS.iter().flat_map(|(_, keywords)| *keywords);
+    if digits.or(places).is_none() && keywords.all(|keyword| schema[keyword].is_null()) {
+        return Ok(());
+    }
+    schema["type"] = if schema["type"].is_array() { json!(["number", "null"]) } else { json!("number") };
+    schema.as_object_mut().map(|schema| schema.shift_remove("format"));
+    let places = places.or(digits.map(|_| 0));
+    if let Some(places) = places.filter(|_| schema["multipleOf"].is_null()) {
+        schema["multipleOf"] = json!(1.0 / 10f64.powi(places));
+    }
+    if let Some(whole) = digits.zip(places).map(|(digits, places)| 10f64.powi(digits - places)) {
+        schema["allOf"] = json!([{"exclusiveMinimum": -whole, "exclusiveMaximum": whole}]);
+    }
+    Ok(())
+}
+
 fn constrain(syntax: &Syntax, node: Node, schema: &mut Json, aliases: usize) -> Result<()> {
     let head = node.named_child(0).and_then(|head| syntax.text_of(head).rsplit('.').next()).unwrap_or_default();
     let inner = match node.kind() {
@@ -150,9 +173,21 @@ fn constrain(syntax: &Syntax, node: Node, schema: &mut Json, aliases: usize) -> 
             let Some((_, implied)) = CALLS.iter().find(|(name, _)| *name == head) else { return Ok(()) };
             implied.iter().for_each(|implied| schema["type"] = json!(implied));
             for (option, value) in options(syntax, node) {
-                for keyword in OPTIONS.iter().filter(|(name, _)| *name == option).flat_map(|(_, keywords)| *keywords) {
+                let is_list = schema["type"] == "array" || schema["type"][0] == "array";
+                let other_kind = if is_list {
+                    "Length"
+                } else if schema["type"].is_null() {
+                    "?"
+                } else {
+                    "Items"
+                };
+                let keywords = OPTIONS.iter().filter(|(name, _)| *name == option).flat_map(|(_, keywords)| *keywords);
+                for keyword in keywords.filter(|keyword| !keyword.ends_with(other_kind)) {
                     schema[keyword] = constant(syntax, value)?;
                 }
+            }
+            if schema["format"] == "decimal" || head == "condecimal" {
+                limit_decimal(syntax, node, schema)?;
             }
             return Ok(());
         }

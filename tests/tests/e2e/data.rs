@@ -103,6 +103,7 @@ export interface Member { role: Role; since: Date; greet(): string }
 #[test]
 fn python_models_keep_their_declared_limits() {
     let source = r#"from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum, auto
 from typing import Annotated, NotRequired, TypedDict
 
@@ -130,12 +131,16 @@ class Base(BaseModel):
 class Kit(Base):
     codes: list[Code] = Field(min_length=4)
     part: Part
+    price: Decimal = Field(gt=8, max_digits=2, decimal_places=1)
+    country: str = Field(max_length=2)
 "#;
     let project = Project::pytest(&[("src/kit.py", source)]);
     for kit in list(&draw(&project, &["--type", "src/kit.py#Kit"])) {
         let (codes, part) = (list(&kit["codes"]), &kit["part"]);
         assert!(codes.len() >= 4 && codes.iter().all(|code| text(code).len() == 2 && text(code).starts_with('X')));
         assert!([json!(8), json!(9)].contains(&kit["lvl"]) && [json!(1), json!(2)].contains(&part["size"]), "{kit}");
+        assert!((81..100).any(|tenths| kit["price"].as_f64() == Some(f64::from(tenths) / 10.0)), "{kit}");
+        assert_eq!(kit["country"], "US");
         assert!(part["extra"]["flag"].is_boolean(), "{kit}");
     }
     project.precedent(&["generate-data", "--type", "src/kit.py#Box"]).assert_code(2).assert_stderr("has no type Box");
