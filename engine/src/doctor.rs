@@ -16,6 +16,8 @@ pub struct Diagnosis {
     pub sandbox: Found<&'static str>,
     /// The embedding model's folder. Without it, the first learn downloads the model or hashes words.
     pub model: Option<Utf8PathBuf>,
+    /// Why a pack that is in use cannot be read. One that is named by a URL is not looked at.
+    pub pack_problems: Vec<String>,
     /// Those that hold sources.
     pub packages: Vec<PackageDiagnosis>,
 }
@@ -62,7 +64,9 @@ impl<T> From<Result<T>> for Found<T> {
 
 impl Diagnosis {
     pub fn is_healthy(&self) -> bool {
-        matches!(self.sandbox, Found::Ready(_)) && self.packages.iter().all(|it| matches!(it.setup, Found::Ready(_)))
+        matches!(self.sandbox, Found::Ready(_))
+            && self.pack_problems.is_empty()
+            && self.packages.iter().all(|it| matches!(it.setup, Found::Ready(_)))
     }
 }
 
@@ -85,6 +89,7 @@ pub fn diagnose(cwd: &Utf8Path) -> Result<Diagnosis> {
     Ok(Diagnosis {
         sandbox: sandbox::describe().into(),
         model: precedent_index::cached_model().and_then(|folder| folder.try_into().ok()),
+        pack_problems: crate::pack::problems(&workspace),
         packages: packages.collect(),
         root: workspace.root,
     })

@@ -16,6 +16,7 @@ pub fn diagnosis(diagnosis: &Diagnosis) -> String {
     }
     let absent = || "not downloaded yet; the first learn fetches it, and offline, hashed words serve".into();
     page.field("model", diagnosis.model.as_ref().map_or_else(absent, line));
+    diagnosis.pack_problems.iter().for_each(|problem| page.field("problem", block(problem)));
     if diagnosis.packages.is_empty() {
         page.field("packages", "none holds TypeScript, JavaScript or Python sources");
     }

@@ -145,7 +145,9 @@ fn are_alike(scene: &Scene, left: &Symbol, right: &Symbol) -> bool {
 
 pub fn import(scene: &Scene, name: &str, module: &ModuleRef, item: &Item) -> Import {
     let specifier = match &module.file {
-        Some(file) if !scene.is_python() && module.specifier.starts_with('.') => relative(scene, file),
+        Some(file) if !scene.is_python() && module.specifier.starts_with('.') => {
+            by_package_name(scene, file, item).unwrap_or_else(|| relative(scene, file))
+        }
         _ => module.specifier.clone(),
     };
     let required = requires(scene);
@@ -164,6 +166,18 @@ pub fn requires(scene: &Scene) -> bool {
     let is_esm = scene.sources.workspace.package_of(&scene.module.path).is_some_and(|package| package.is_esm);
     let by_default = scene.module.is_commonjs && !is_esm && scene.framework() != Framework::Vitest;
     !scene.is_python() && scene.style.requires.unwrap_or(by_default)
+}
+
+/// For a file of another package: a specifier of the module's own, or that package's name, which gives the same thing.
+fn by_package_name(scene: &Scene, file: &Utf8Path, item: &Item) -> Option<String> {
+    let (sources, workspace) = (scene.sources, scene.sources.workspace);
+    let home = workspace.package_of(file).filter(|home| !scene.module.path.starts_with(&home.dir))?;
+    let wanted = sources.definition(file, item);
+    let gives_it = |entry: &Utf8Path| entry == file || (wanted.is_some() && sources.definition(entry, item) == wanted);
+    let used =
+        scene.module.imports.iter().map(|import| import.module.clone()).filter(|it| !it.specifier.starts_with('.'));
+    let mut ways = used.chain(std::iter::once_with(|| sources.resolve(&scene.module.path, &home.name)));
+    ways.find(|way| way.file.as_deref().is_some_and(gives_it)).map(|way| way.specifier)
 }
 
 fn relative(scene: &Scene, file: &Utf8Path) -> String {

@@ -75,6 +75,12 @@ impl Active {
     }
 }
 
+/// It downloads nothing. A broken `precedent.toml` is its package's problem.
+pub fn problems(workspace: &Workspace) -> Vec<String> {
+    let local = Active::all(workspace).into_iter().flatten().filter(|pack| !pack.source().is_url());
+    local.filter_map(|pack| pack.load(workspace, &crate::Silent).err()).map(|error| error.to_string()).collect()
+}
+
 /// Reads the packs that the snapshot lacks or holds an older content of, and forgets those that are gone.
 pub fn update(snapshot: &mut Snapshot, workspace: &Workspace, progress: &dyn Progress) -> Result<()> {
     let mut known = std::mem::take(&mut snapshot.manifest.packs);

@@ -8,6 +8,7 @@ use precedent_corpus::Language;
 use precedent_corpus::case::{Case, Expr, Recipe, Step};
 use precedent_corpus::mine::{self, Description, PatternId, Sample, Style, Symbols};
 use precedent_corpus::source::Definition;
+use precedent_corpus::text;
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "precedent-pack";
@@ -115,7 +116,8 @@ impl Pack {
 
     /// The error says what is wrong with the file, and what to do.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let text = text::decode(bytes);
+        let bytes = text.as_bytes();
         let malformed = |cause: String| format!("is malformed ({cause}); export it again with `precedent pack export`");
         let not_a_pack = || "is not a pack; `precedent pack export FILE` makes one".to_owned();
         let header: Header = serde_json::from_slice(bytes).map_err(|error| match error.classify() {
@@ -139,7 +141,7 @@ impl Pack {
 
     /// Whether a file is empty or begins as a pack does, sound or not.
     pub fn may_be_one(bytes: &[u8]) -> bool {
-        bytes.is_empty() || String::from_utf8_lossy(&bytes[..bytes.len().min(200)]).contains(&format!("\"{FORMAT}\""))
+        bytes.is_empty() || text::decode(&bytes[..bytes.len().min(200)]).contains(&format!("\"{FORMAT}\""))
     }
 
     fn flaw(&self) -> Option<String> {

@@ -10,7 +10,7 @@ mod source;
 use std::io::Write;
 
 use active::Active;
-pub(crate) use active::update;
+pub(crate) use active::{problems, update};
 use camino::{Utf8Path, Utf8PathBuf};
 use format::Pack;
 use itertools::Itertools;

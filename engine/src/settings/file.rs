@@ -56,10 +56,10 @@ impl Layer {
     /// A folder with no such file states nothing.
     pub fn read(root: &Utf8Path, dir: &Utf8Path) -> Result<Self> {
         let path = dir.join("precedent.toml");
-        match std::fs::read_to_string(root.join(&path)) {
-            Ok(text) => Self::parse(&text, &root.join(dir)),
+        match std::fs::read(root.join(&path)) {
+            Ok(bytes) => Self::parse(&precedent_corpus::text::decode(&bytes), &root.join(dir)),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(format!("{error}; make it a readable file of UTF-8 text")),
+            Err(error) => Err(format!("{error}; make it a readable file")),
         }
         .and_then(|layer| match layer.packs.is_empty() || dir == "" {
             true => Ok(layer),

@@ -49,3 +49,4 @@ mod styles;
 mod tdd;
 mod test_types;
 mod tools;
+mod workspaces;

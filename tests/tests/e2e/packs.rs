@@ -51,6 +51,18 @@ fn jest_pack(suite: &str) -> String {
 }
 
 #[test]
+fn a_pack_and_the_settings_may_be_utf16_and_doctor_names_a_broken_pack() {
+    let wide = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let (pack, project) = (jest_pack(JEST_SUITE), Project::vitest(&[("src/dispatch.js", DISPATCH)]));
+    project.write("precedent.toml", wide("packs = ['post.json']\r\n"));
+    project.write("post.json", wide(&pack));
+    assert_eq!(report(&project, &["pack", "list"])["packs"][0]["patterns"], list(&parsed(&pack)["patterns"]).len());
+    project.precedent(&["doctor"]).assert_code(0);
+    project.write("post.json", &pack[..pack.len() / 2]);
+    assert!(project.precedent(&["doctor"]).assert_code(3).stdout.contains("post.json is cut short"));
+}
+
+#[test]
 fn a_pack_repeats_to_the_byte_keeps_its_ids_and_meets_the_schema() {
     let (project, other) = (shop().with_node_modules(""), shop());
     let money = "packages/storefront/src/__tests__/money.test.ts";

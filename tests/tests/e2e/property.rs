@@ -90,6 +90,16 @@ fn a_near_miss_is_a_finding_and_a_stated_property_is_tried() {
 }
 
 #[test]
+fn a_stated_property_compares_numbers_as_javascript_does_and_a_refusal_has_its_cause() {
+    let source = "export const order = (a: number, b: number) => Math.sign((a % 3) - (b % 3));\n\
+        export function parse(text: string): number {\n  throw new SyntaxError(text);\n}\n";
+    let project = Project::vitest(&[("src/order.ts", source)]);
+    let run = |property| project.precedent(&["generate-property", "src/order.ts", "--property", property]);
+    run("parse(a) == 0").assert_code(2).assert_stderr("with parse: on generated input it throws SyntaxError");
+    run("order(a, b) == -order(b, a)").assert_code(0);
+}
+
+#[test]
 fn a_missing_library_is_named_with_its_command() {
     let project = Project::vitest(&[("src/codec.ts", TYPESCRIPT)]);
     project.remove("node_modules/fast-check");

@@ -42,6 +42,7 @@ fn a_new_typescript_function_goes_red_then_green_and_grows_a_guard() {
         "{}",
         project.read("src/area.ts")
     );
+    assert_eq!(project.read(test_file).matches("describe(").count(), 1, "{}", project.read(test_file));
     project.run_tests(&[test_file]).assert_code(0);
 }
 

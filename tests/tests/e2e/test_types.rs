@@ -52,6 +52,22 @@ fn the_teams_client_is_sent_to_other_routes(stack: Stack) {
 }
 
 #[test]
+fn an_inline_handler_keeps_its_variable_and_faults_in_the_set_up_are_counted() {
+    let source = "import express from 'express';\n\nexport function createApp() {\n  const app = express();\n  \
+        app.get('/admin', (req, res) => res.sendStatus(req.get('x-api-key') === process.env.ADMIN_API_KEY ? 200 : 401));\n  \
+        return app;\n}\n";
+    let run = "import request from 'supertest';\nimport { createApp } from './src/app.js';\n\
+        await request(createApp()).get('/admin').set('x-api-key', process.env.ADMIN_API_KEY).expect(200);\n";
+    let mut project = Project::vitest(&[("src/app.js", source)]);
+    project.set_env("ADMIN_API_KEY", SECRET);
+    project.precedent(&["record", "--", "node", "--input-type=module", "-e", run]).assert_code(0);
+    let generation = generate(&project, &["src/app.js", "--type", "e2e"], 0);
+    let (test, code) = (generation.test_for("src/app.js"), generation.code_for("src/app.js"));
+    assert!(list(&test["cases"]).iter().any(|case| case["origin"] == "recording") && !code.contains(SECRET), "{code}");
+    assert!(generation.report["mutationScore"].as_f64() >= Some(90.0), "{:#}", generation.report);
+}
+
+#[test]
 fn a_command_line_is_judged_by_its_output_and_exit_code() {
     let source = "def main(argv: list[str]) -> int:\n    if not argv:\n        print('usage: greet NAME')\n        return 2\n    \
         print(f'Hello, {argv[0]}!')\n    return 0\n";

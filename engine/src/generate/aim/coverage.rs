@@ -28,7 +28,7 @@ pub fn uncovered(workspace: &Workspace, cwd: &Utf8Path, report: &Utf8Path, files
         return Err(unusable(if path.exists() { "is not a file" } else { "does not exist" }.into()));
     }
     let bytes = std::fs::read(&path).map_err(|error| unusable(format!("cannot be read ({error})")))?;
-    let records = parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(unusable)?;
+    let records = parse(&precedent_corpus::text::decode(&bytes)).map_err(unusable)?;
     let path = path.canonicalize_utf8()?;
     let mut found = LinesByFile::new();
     for Record { names, uncovered } in records {

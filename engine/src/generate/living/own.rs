@@ -77,9 +77,8 @@ fn tests_only(suite: &Suite, module: &Utf8Path) -> bool {
 
 /// It imports the module or, with no namesake of it, a file that leads there.
 fn leads_to(sources: &Sources, suite: &Suite, module: &Utf8Path) -> bool {
-    let leads_there = |import: &Utf8PathBuf| sources.reachable_from(import).iter().any(|file| file == module);
     let has_namesake = suite.imports.iter().any(|import| import.file_name() == module.file_name());
-    suite.imports.iter().any(|import| import == module || (!has_namesake && leads_there(import)))
+    suite.imports.iter().any(|import| import == module || (!has_namesake && sources.leads_to(import, module)))
 }
 
 /// Those whose fixtures a suite can name, and so need not import what it tests.

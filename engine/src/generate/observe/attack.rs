@@ -42,7 +42,15 @@ impl Arena<'_, '_> {
             // A round that catches few is a sign that the rest are hard, or change nothing.
             patience -= usize::from(self.killed.len().saturating_sub(killed) * FAIR_CATCH <= survivors.len());
         }
-        Ok(())
+        self.fight(&self.only_in_set_up())
+    }
+
+    /// No action reaches these mutants, such as those in the function that makes an application.
+    fn only_in_set_up(&self) -> Vec<SiteId> {
+        let (scene, archive) = (self.scene(), &self.search.archive);
+        let is_open =
+            |site: &SiteId| scene.is_mutant(*site) && scene.goals.is_sought(*site) && !archive.is_reached(*site);
+        self.trials.iter().flat_map(|trial| &trial.sites).copied().filter(is_open).sorted().dedup().collect()
     }
 
     /// Recorded calls meet their mutants first, so that nothing made up takes their place.

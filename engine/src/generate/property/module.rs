@@ -49,10 +49,11 @@ pub fn properties_of(
     for function in desk.module.functions.iter().filter(|it| it.export.is_some() && is_named(&it.name)) {
         match Signature::find(desk, &mut judge, &mut generators, function, docs.as_ref())? {
             Ok(signature) => signatures.push(signature),
-            Err(reason) => report.skipped.push(skip(&function.name, reason)),
+            Err(reason) => report.skipped.push(skip(&function.name, &reason)),
         }
     }
-    let mut candidates: Vec<_> = statements.iter().map(|text| stated::read(scene, &signatures, text)).try_collect()?;
+    let mut candidates: Vec<_> =
+        statements.iter().map(|text| stated::read(scene, &signatures, &report.skipped, text)).try_collect()?;
     if statements.is_empty() {
         candidates.extend(
             signatures.iter().flat_map(|it| [laws::laws(scene, it), invariants::invariants(scene, it)].concat()),

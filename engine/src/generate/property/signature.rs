@@ -12,7 +12,7 @@ use crate::Result;
 use crate::generate::desk::{Desk, callee};
 use crate::generate::domain::{Domain, WIDEST, call};
 use crate::generate::lab::program;
-use crate::runner::{Detail, Program, Value};
+use crate::runner::{Detail, Outcome, Program, Value};
 
 /// Each step down gives up more: negative numbers, then zero and empty values, then large numbers and all but letters.
 /// The last has digits in the place of letters.
@@ -92,7 +92,7 @@ impl<'a> Signature<'a> {
         generators: &mut Generators,
         function: &'a Function,
         docs: Option<&Suite>,
-    ) -> Result<Result<Self, &'static str>> {
+    ) -> Result<Result<Self, String>> {
         let scene = judge.scene;
         let flags = function
             .params
@@ -107,10 +107,10 @@ impl<'a> Signature<'a> {
         };
         let params = function.params.iter().filter(is_passed).collect_vec();
         let (Some(callee), false, false) = (callee(scene, function), function.is_async, params.is_empty()) else {
-            return Ok(Err("it takes no argument, or is asynchronous"));
+            return Ok(Err("it takes no argument, or is asynchronous".into()));
         };
         let seen = seen_arguments(desk, function, docs);
-        let (mut best, mut reason) = (None, "no generator is known for one of its parameters");
+        let (mut best, mut reason) = (None, None);
         // The use of an untyped parameter may show only one of the kinds that it takes, so the guesses also stand alone.
         let domains = |(is_guess, any): (bool, Domain)| {
             let of = |param: &&Param| match (&param.default, values_of(&seen, param)) {
@@ -137,10 +137,10 @@ impl<'a> Signature<'a> {
                     .collect_vec()
             };
             for params in (0..LEVELS).cartesian_product([true, false]).map(at_level).unique() {
-                reason = "on generated input it throws, depends on more than its arguments, or hardly varies";
                 let mut signature =
                     Self { function, callee: callee.clone(), params, collect: None, result: '?', is_identity: false };
-                if !signature.sample(judge)? {
+                if let Err(trouble) = signature.sample(judge)? {
+                    reason = reason.or(Some(trouble));
                     continue;
                 }
                 let verdict =
@@ -155,13 +155,16 @@ impl<'a> Signature<'a> {
                         .or(Some((verdict.sites.len(), signature)));
                     break;
                 }
+                let rare = "on some generated input it throws, or it depends on more than its arguments";
+                reason = Some(if verdict.holds() { "it has too few different inputs" } else { rare }.into());
             }
         }
+        let reason = reason.unwrap_or_else(|| "no generator is known for one of its parameters".into());
         Ok(best.map(|(_, signature)| signature).ok_or(reason))
     }
 
-    /// Learns what it gives. False if that is an error, garbled, or always the same.
-    fn sample(&mut self, judge: &mut Judge) -> Result<bool> {
+    /// Learns what it gives. `Err` says why that is of no use.
+    fn sample(&mut self, judge: &mut Judge) -> Result<Result<(), String>> {
         let inputs = judge.inputs(&self.property("", Vec::new(), Claim::Holds(Expr::Null)));
         let one = |input: &Vec<Expr>| {
             let steps = [Step::bind("result", self.call(input.iter().cloned()))];
@@ -180,9 +183,14 @@ impl<'a> Signature<'a> {
         }
         self.result = kind_of_all(results.clone());
         self.is_identity = seen.iter().all(|seen| seen.after.first() == seen.after.last());
-        let is_sound =
-            |seen: &crate::runner::Observation| seen.outcome == crate::runner::Outcome::Completed && !seen.is_garbled();
-        Ok(seen.iter().all(is_sound) && !results.into_iter().all_equal())
+        let trouble = seen.iter().find_map(|seen| match &seen.outcome {
+            Outcome::Completed if !seen.is_garbled() => None,
+            Outcome::Completed => Some("it gives `NaN` or the like".into()),
+            Outcome::Threw { error, .. } => Some(format!("it throws {}", error.class.name)),
+            _ => Some("it does not end".into()),
+        });
+        let trouble = trouble.or(results.into_iter().all_equal().then(|| "its result is always the same".into()));
+        Ok(trouble.map_or(Ok(()), |trouble: String| Err(format!("on generated input {trouble}"))))
     }
 
     pub fn call(&self, args: impl IntoIterator<Item = Expr>) -> Expr {

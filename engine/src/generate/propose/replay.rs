@@ -24,8 +24,7 @@ const UNRELATED: u8 = 3;
 pub fn by_nearness<'a>(scene: &Scene<'a>) -> Vec<(u8, &'a Suite)> {
     let target = &scene.module.path;
     let imported = scene.suites.iter().flat_map(|suite| &suite.imports).unique();
-    let leading: HashSet<_> =
-        imported.filter(|file| *file == target || scene.sources.reachable_from(file).contains(target)).collect();
+    let leading: HashSet<_> = imported.filter(|file| scene.sources.leads_to(file, target)).collect();
     let has_fixtures = scene
         .suites
         .iter()

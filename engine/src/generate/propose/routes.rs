@@ -46,7 +46,7 @@ impl Proposer<'_> {
         let (sources, path, mut declared) = (scene.sources, &scene.module.path, Declared::default());
         let imported = suites.iter().flat_map(|(_, suite)| &suite.imports).unique();
         let loaded = imported.flat_map(|file| sources.reachable_from(file).into_iter().chain([file.clone()])).unique();
-        for file in loaded.filter(|file| file == path || sources.reachable_from(file).contains(path)) {
+        for file in loaded.filter(|file| sources.leads_to(file, path)) {
             Syntax::read(&sources.workspace.root, &file).iter().for_each(|syntax| declared.read(syntax));
         }
         let mut entry = |name: &String| {

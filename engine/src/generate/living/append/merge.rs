@@ -67,6 +67,13 @@ pub fn merge(sources: &Sources, path: &Utf8Path, host: &str, new: &str, manner: 
         |node: &Node| children(host.root()).into_iter().any(|own| names::is_same_helper((&host, own), (&new, *node)));
     let statements = statements.into_iter().filter(|node| !is_copy(node)).collect_vec();
     statements.iter().flat_map(|node| names::declared(&new, *node)).for_each(|name| drop(names.claim(name)));
+    if let ([group], None, false) = (&statements[..], hook, manner.is_marked)
+        && let Some(edit) = in_namesake(&host, &new, *group, &names.renamed, manner)
+    {
+        edits.push(edit);
+        edits.iter_mut().for_each(|edit| edit.text = edit.text.replace('\n', newline));
+        return Ok(apply(&host.text, edits));
+    }
     let mut body = body(&new, &statements, &names.renamed);
     // At the top level, a hook would run for the host's tests too.
     if hook.is_some() {
@@ -82,6 +89,28 @@ pub fn merge(sources: &Sources, path: &Utf8Path, host: &str, new: &str, manner: 
     edits.push(at_the_end(&host, &body, gap));
     edits.iter_mut().for_each(|edit| edit.text = edit.text.replace('\n', newline));
     Ok(apply(&host.text, edits))
+}
+
+/// Puts a group's tests at the end of the host's group of the same title, where both hold nothing but tests.
+fn in_namesake(
+    host: &Syntax,
+    new: &Syntax,
+    group: Node,
+    renamed: &BTreeMap<String, String>,
+    manner: &Manner,
+) -> Option<Edit> {
+    let (title, ours) = tests_of(new, group, manner)?;
+    let mut groups = children(host.root()).into_iter().filter_map(|node| tests_of(host, node, manner));
+    let last = groups.rfind(|(own, _)| *own == title)?.1.pop().filter(|last| last.next_named_sibling().is_none())?;
+    Some(Edit::insert(last.end_byte(), format!("\n\n{}{}", manner.indent, body(new, &ours, renamed))))
+}
+
+fn tests_of<'s>(syntax: &'s Syntax, group: Node<'s>, manner: &Manner) -> Option<(&'s str, Vec<Node<'s>>)> {
+    callee(syntax, group).filter(|callee| *callee == manner.group_word)?;
+    let [title, function] = children(field(group.named_child(0)?, "arguments")?)[..] else { return None };
+    let tests = children(field(function, "body")?);
+    let is_test = |node: &Node| callee(syntax, *node).is_some_and(|callee| ["it", "test"].contains(&callee));
+    tests.iter().all(is_test).then(|| (syntax.text_of(title), tests))
 }
 
 fn callee<'s>(syntax: &'s Syntax, statement: Node) -> Option<&'s str> {
@@ -103,7 +132,9 @@ fn body(new: &Syntax, statements: &[Node], renamed: &BTreeMap<String, String>) -
         let earlier = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling);
         let mut earlier =
             earlier.filter(|earlier| !earlier.is_extra() || new.text_of(*earlier).contains(GENERATED_MARK));
-        let start = earlier.next().map_or(0, |earlier| earlier.end_byte());
+        let block = node.parent().filter(|parent| *parent != new.root());
+        let start =
+            earlier.next().map_or(block.map_or(0, |block| block.start_byte() + 1), |earlier| earlier.end_byte());
         let shifted = |edit: Edit| Edit::replace(edit.range.start - start..edit.range.end - start, edit.text);
         apply(&new.text[start..node.end_byte()], names::renames(new, *node, renamed).into_iter().map(shifted).collect())
     };
