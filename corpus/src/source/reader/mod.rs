@@ -98,7 +98,8 @@ impl<'a> Reader<'a> {
         self.note_environment();
         self.outline.notes.sort_by_key(|(offset, _)| *offset);
         entries::list(&mut self.outline);
-        self.outline.slots = self.outline.slots.drain(..).collect();
+        // A copy has no spare room, which shrinking in place may keep.
+        self.outline.slots = self.outline.slots.split_off(0);
         self.outline
     }
 
