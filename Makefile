@@ -18,11 +18,16 @@ DEMO := target/demo
 DIST := target/dist
 PRECEDENT := "$(abspath $(CARGO_TARGET_DIR))/release/precedent"
 
-.PHONY: test demo dist lint lint-rust lint-javascript lint-python build toolchain
+.PHONY: test test-browser demo dist lint lint-rust lint-javascript lint-python build toolchain
 
 test: lint
 	cargo build $(SUITE_FLAGS)
 	cargo test $(SUITE_FLAGS)
+
+# Needs `chromium` on PATH. Its screenshots go to the target folder's `tmp`.
+test-browser: toolchain
+	cargo build $(SUITE_FLAGS)
+	cargo test $(SUITE_FLAGS) --test e2e -- --ignored
 
 # The copy is a git repository of its own, so that it is the workspace root and no outer .gitignore hides it.
 demo: build

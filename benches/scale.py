@@ -2,8 +2,10 @@
 """Time learning on a monorepo beside one parse of it by ast-grep. See docs/learning.md."""
 
 import argparse
+import builtins
 import filecmp
 import json
+import keyword
 import os
 import re
 import shutil
@@ -19,7 +21,17 @@ HERE = Path(__file__).resolve().parent
 RULES = {"typescript": "debugger", "tsx": "debugger", "javascript": "debugger", "python": "exec"}
 CHANGED = "packages/sympy/sympy/core/tests/test_arit.py"
 SUFFIXES = ["Amber", "Birch", "Coral", "Dune", "Ember", "Fjord", "Grove", "Heath", "Isle"]
-DEFINITION = re.compile(r"\b(?:def|class|function) +(?!test|_|setUp|tearDown|assert)(\w{6,})")
+DEFINITION = re.compile(
+    r"^[ \t]*(?:export |default |async )*(?:def|class|function) +(?!test|_|setUp|tearDown|assert)(\w{6,}) ?[(:<{]",
+    re.MULTILINE,
+)
+# A method may have a name that the languages or the runners use too.
+RESERVED = {
+    *keyword.kwlist,
+    *dir(builtins),
+    *("default", "delete", "export", "extends", "function", "switch", "typeof", "static", "public", "private"),
+    *("interface", "string", "number", "boolean", "unknown", "require", "describe", "expect", "fixture", "raises"),
+}
 SHARDS = 4
 # A pack of all the packages is past the size limit.
 EXPORTED = ["click", "zod", "wordpress-data"]
@@ -72,7 +84,9 @@ def learn_anew(binary: str, root: Path, env: dict[str, str] | None = None) -> Co
 def count(learned: Cost) -> None:
     report = json.loads(learned.output)
     mined = 1 - sum(test["line"] is not None for test in report["skipped"]) / report["tests"]
-    print(f"  {report['tests']} tests, {mined:.1%} mined, {len(report['patterns'])} patterns, {report['embedder']}")
+    unread = sum(test["line"] is None for test in report["skipped"])
+    print(f"  {report['tests']} tests, {mined:.1%} mined, {unread} files not read, {len(report['patterns'])} patterns")
+    print(f"  embedded by {report['embedder']}")
 
 
 def change_one_file(binary: str, root: Path) -> Cost:
@@ -103,7 +117,7 @@ def copy_renamed(package: Path, copy: Path, suffix: str) -> None:
     files = [path for path in copy.rglob("*") if path.suffix in {".py", ".js", ".jsx", ".ts", ".tsx"}]
     texts = {path: path.read_text(errors="replace") for path in files if path.is_file()}
     names = {name for text in texts.values() for name in DEFINITION.findall(text)}
-    names -= {path.name.partition(".")[0] for path in copy.rglob("*")}
+    names -= RESERVED | {path.name.partition(".")[0] for path in copy.rglob("*")}
     for path, text in texts.items():
         path.write_text(re.sub(r"\w{6,}", lambda word: word[0] + suffix * (word[0] in names), text))
 

@@ -57,6 +57,22 @@ fn the_page_lcov_and_the_mutants_agree_with_the_run() {
 }
 
 #[test]
+#[ignore = "needs Chromium: `make test-browser`"]
+fn a_browser_shows_the_page_alone_and_at_any_width() {
+    let project = Stack::Pytest.project().with_files(&[("src/app/tags.py", SOURCE), ("tests/test_tags.py", TEAMS)]);
+    project.precedent(&["generate-tests", "src/app/tags.py", "--report", "a.html"]).assert_code(0);
+    let browser = toolchain::tests_folder().join("toolchain/clients/browser.mjs");
+    let views = project.run(&["/usr/bin/env", "node", browser.as_str(), "a.html", env!("CARGO_TARGET_TMPDIR")]);
+    let views = views.assert_code(0).json();
+    assert_eq!(list(&views).len(), 2);
+    for view in list(&views) {
+        assert!(view["events"] == serde_json::json!(["document"]) && view["overflow"] == 0, "{view:#}");
+        let shown = ["é</td><script>alert(1)</script>", "def test_tag", "Patterns by package"];
+        assert!(shown.iter().all(|part| text(&view["text"]).contains(part)), "{view:#}");
+    }
+}
+
+#[test]
 fn a_report_replaces_no_other_file() {
     let (project, source) = Stack::Vitest.project_with_clamp();
     let before = project.snapshot();
