@@ -16,6 +16,7 @@ use crate::{Digest, Error, Monitor, Result, digest};
 
 const CONNECTIONS: usize = 16;
 const BUILD_BREADTH: usize = 64;
+const SEARCH_BREADTH: usize = 192;
 /// hnsw_rs dumps no other number of layers.
 const LAYERS: usize = 16;
 
@@ -118,7 +119,7 @@ impl Graph {
     /// The entries at the `count` nodes nearest to `vector`.
     pub fn nearest(&self, vector: ArrayView1<f32>, count: usize) -> impl Iterator<Item = usize> + use<'_> {
         let count = count.min(self.nodes.len());
-        let neighbours = self.hnsw.search(&vector.to_vec(), count, count);
+        let neighbours = self.hnsw.search(&vector.to_vec(), count, count.max(SEARCH_BREADTH));
         neighbours.into_iter().flat_map(|neighbour| self.nodes[neighbour.d_id].iter().copied())
     }
 
