@@ -67,7 +67,7 @@ fn a_browser_shows_the_page_alone_and_at_any_width() {
     assert_eq!(list(&views).len(), 2);
     for view in list(&views) {
         assert!(view["events"] == serde_json::json!(["document"]) && view["overflow"] == 0, "{view:#}");
-        let shown = ["é</td><script>alert(1)</script>", "def test_tag", "Patterns by package"];
+        let shown = ["é</td><script>alert(1)</script>", "assert tag(10)", "Patterns by package"];
         assert!(shown.iter().all(|part| text(&view["text"]).contains(part)), "{view:#}");
     }
 }
