@@ -1,7 +1,7 @@
 //! The watched copies of JavaScript sources. They are kept, so that a large workspace is rewritten only once.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::{self, Write};
+use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::syntax::Syntax;
@@ -44,7 +44,5 @@ fn stem(file: &Utf8Path) -> String {
 /// A file that cannot be rewritten gets no texts, and runs as it is.
 fn write(root: &Utf8Path, file: &Utf8Path, copy: &Utf8Path) -> io::Result<()> {
     let texts = Syntax::read(root, file).ok().and_then(|syntax| Some([watched_javascript(&syntax)?, syntax.text]));
-    let mut partial = tempfile::NamedTempFile::new_in(copy.with_file_name(""))?;
-    partial.write_all(json!(texts.unwrap_or_default()).to_string().as_bytes())?;
-    partial.persist(copy).map(drop).map_err(|error| error.error)
+    super::store::replace(copy, &json!(texts.unwrap_or_default()).to_string())
 }

@@ -52,7 +52,7 @@ impl Shelf {
         for record in &records {
             self.count(record);
         }
-        self.replace(std::iter::once(&json!(self.heading)).chain(&records).join("\n"))?;
+        replace(&self.path, &std::iter::once(&json!(self.heading)).chain(&records).join("\n"))?;
         Ok(self)
     }
 
@@ -82,15 +82,7 @@ impl Shelf {
         let text = fs_err::read_to_string(&self.path)?;
         let lines = text.lines().enumerate();
         let revised = lines.map(|(at, line)| mended(line).filter(|_| at > 0).unwrap_or_else(|| line.into())).join("\n");
-        if revised == text { Ok(()) } else { self.replace(revised) }
-    }
-
-    fn replace(&self, text: String) -> io::Result<()> {
-        let folder = self.path.with_file_name("");
-        fs_err::create_dir_all(&folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        file.persist(&self.path).map(drop).map_err(|error| error.error)
+        if revised == text { Ok(()) } else { replace(&self.path, &revised) }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -100,6 +92,15 @@ impl Shelf {
     pub fn clear(&self) -> io::Result<()> {
         fs_err::remove_file(&self.path)
     }
+}
+
+/// Writes the whole of a file or none of it.
+pub fn replace(path: &Utf8Path, text: &str) -> io::Result<()> {
+    let folder = path.with_file_name("");
+    fs_err::create_dir_all(&folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.persist(path).map(drop).map_err(|error| error.error)
 }
 
 /// Leaves out the lines that were cut short.

@@ -69,8 +69,9 @@ mod tests {
 
     #[test]
     fn keeps_keys_and_shapes_but_no_value() {
-        let text = "# old: A=hunter2\r\nexport TOKEN = 'hunter2' # why\r\nPORT=80\nKEY=\"a\nhunter2=\n\"\n\
+        let text = "\u{feff}# old: A=hunter2\r\nexport TOKEN = 'hunter2' # why\r\nPORT=80\nKEY=\"a\nhunter2=\n\"\n\
                     URL=postgres://me:hunter2@db/x\nDEBUG=True\nGRANTED=hunter2\n";
+        let text = &*precedent_corpus::text::decode(text.as_bytes());
         let granted = BTreeMap::from([("GRANTED".to_owned(), String::new())]);
         assert_eq!(
             mask(text, 1, &granted),

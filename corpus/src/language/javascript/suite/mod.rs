@@ -16,7 +16,7 @@ use crate::case::ModuleRef;
 use crate::mine::outline::{Group, Outline, Scopes, Statement};
 use crate::mine::{Assertions, Habits, Style};
 use crate::source::{Import, Sources};
-use crate::syntax::Syntax;
+use crate::syntax::{Syntax, field};
 
 struct Lowering<'s> {
     sources: &'s Sources<'s>,
@@ -83,10 +83,6 @@ impl<'s> Lowering<'s> {
     fn text(&self, node: Node) -> &'s str {
         self.syntax.text_of(node)
     }
-}
-
-fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
-    crate::syntax::field(node, name)
 }
 
 fn is_function(node: Node) -> bool {

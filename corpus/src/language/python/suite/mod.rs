@@ -13,7 +13,7 @@ use tree_sitter::Node;
 use crate::mine::outline::{Group, Outline, Scopes};
 use crate::mine::{Habits, Style};
 use crate::source::Sources;
-use crate::syntax::{Syntax, children};
+use crate::syntax::{Syntax, children, field};
 
 struct Lowering<'s> {
     sources: &'s Sources<'s>,
@@ -52,10 +52,6 @@ impl<'s> Lowering<'s> {
     fn text(&self, node: Node) -> &'s str {
         self.syntax.text_of(node)
     }
-}
-
-fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
-    crate::syntax::field(node, name)
 }
 
 /// A `def` or a `class`, without its decorators.
