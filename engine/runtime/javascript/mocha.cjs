@@ -8,32 +8,36 @@ const path = require('node:path');
 const { markStart } = require('./mark.cjs');
 
 const { PRECEDENT_TEST_FILE: testFile = '', PRECEDENT_REPORT: report = '' } = process.env;
+/** @type {{ files: string[], seconds: number }} */
+const joint = process.env.PRECEDENT_JOINT ? require(process.env.PRECEDENT_JOINT) : { files: [testFile], seconds: Infinity };
 const { writeFileSync } = fs;
+const { uptime } = process;
 const loadFromMocha = createRequire(fs.realpathSync(process.argv[1]));
 const exported = loadFromMocha('mocha');
 const Mocha = exported.Mocha ?? exported;
 const { loadFilesAsync } = Mocha.prototype;
 
-/** Whether the config's `spec`, if it has one, takes in the test file. @param {any} options */
-function collects({ spec = [], extension, recursive }) {
+/** Those of the files to run that the config's `spec` takes in, if it has one. @param {any} options */
+function collected({ spec = [], extension, recursive }) {
   const configured = spec.filter((/** @type {string} */ pattern) => path.resolve(pattern) !== testFile);
   const lookUp = loadFromMocha('mocha/lib/cli/lookup-files.js');
   const lookupFiles = lookUp.lookupFiles ?? lookUp;
-  const finds = (/** @type {string} */ pattern) =>
-    [lookupFiles(pattern, extension, recursive)].flat().some((file) => path.resolve(file) === testFile);
-  return configured.length === 0 || configured.some(finds);
+  const found = configured.flatMap((/** @type {string} */ pattern) => {
+    try {
+      return [lookupFiles(pattern, extension, recursive)].flat().map((file) => path.resolve(file));
+    } catch {
+      // A pattern that matches nothing is only a warning to mocha.
+      return [];
+    }
+  });
+  return joint.files.filter((file) => found.length === 0 || found.includes(file));
 }
 
 /** @this {any} @param {unknown[]} args */
 Mocha.prototype.loadFilesAsync = function (...args) {
-  let isCollected = this.files.includes(testFile);
-  try {
-    isCollected &&= collects(this.options);
-  } catch {
-    // A pattern that matches nothing is only a warning to mocha.
-  }
-  if (!isCollected) throw new Error('No test files found');
-  this.files = [...(this.options.file ?? []).map((/** @type {string} */ file) => path.resolve(file)), testFile];
+  const files = collected(this.options);
+  if (!this.files.includes(testFile) || !files.includes(testFile)) throw new Error('No test files found');
+  this.files = [...(this.options.file ?? []).map((/** @type {string} */ file) => path.resolve(file)), ...files];
   markStart();
   return loadFilesAsync.apply(this, args);
 };
@@ -43,21 +47,25 @@ if (process.env.PRECEDENT_ROUNDS) require('./rounds-mocha.cjs').playRounds(Mocha
 module.exports = class Reporter {
   /** @param {import('node:events').EventEmitter} runner */
   constructor(runner) {
-    /** @type {object[]} */
-    const assertionResults = [];
+    const results = new Map(joint.files.map((file) => [file, /** @type {object[]} */ ([])]));
     let message = '';
     /** @param {string} status */
     const record = (status) => (/** @type {any} */ test, /** @type {unknown} */ error) => {
       const failureMessages = error === undefined ? [] : [String(error)];
-      if (test.type !== 'test' || (test.file && test.file !== testFile)) {
+      const assertionResults = results.get(test.file || testFile);
+      if (test.type !== 'test' || !assertionResults) {
         if (error !== undefined) message += `${test.title}: ${error}\n`;
         return;
       }
       assertionResults.push({ ancestorTitles: test.parent.titlePath(), title: test.title, status, failureMessages });
     };
     runner.on('pass', record('passed')).on('fail', record('failed')).on('pending', record('skipped'));
+    runner.on('test', (test) => {
+      if (test.file !== testFile && uptime() > joint.seconds) test.pending = true;
+    });
     runner.once('end', () => {
-      writeFileSync(report, JSON.stringify({ testResults: [{ name: testFile, message, assertionResults }] }));
+      const testResults = [...results].map(([name, assertionResults]) => ({ name, message, assertionResults }));
+      writeFileSync(report, JSON.stringify({ testResults }));
     });
   }
 };

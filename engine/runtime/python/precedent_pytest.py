@@ -41,6 +41,8 @@ NEUTRAL: dict[str, object] = {
 # Taken before the project's code can patch it.
 mkdir = os.mkdir
 mark_numbers = itertools.count()
+files = [TEST_FILE]
+homes: dict[str, Path] = {}
 tests: dict[str, dict[str, Any]] = {}
 errors: list[str] = []
 
@@ -81,11 +83,11 @@ def pytest_runtest_call(item: pytest.Item) -> Iterator[None]:
     yield from marked(not item.config.pluginmanager.has_plugin("precedent_probe"))
 
 
-def is_collected(config: pytest.Config) -> bool:
+def is_collected(config: pytest.Config, file: Path) -> bool:
     """Whether a plain `pytest` would find the file. One that is named is collected whatever the config says."""
     roots = [found for pattern in config.getini("testpaths") for found in expand(config.rootpath, pattern)]
-    is_in_reach = not roots or any(root == TEST_FILE or root in TEST_FILE.parents for root in roots)
-    return is_in_reach and any(TEST_FILE.match(pattern) for pattern in config.getini("python_files"))
+    is_in_reach = not roots or any(file.is_relative_to(root) for root in roots)
+    return is_in_reach and any(file.match(pattern) for pattern in config.getini("python_files"))
 
 
 def expand(root: Path, pattern: str) -> list[Path]:
@@ -94,16 +96,19 @@ def expand(root: Path, pattern: str) -> list[Path]:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if not is_collected(config):
+    if not is_collected(config, TEST_FILE):
         raise pytest.UsageError("No test files found")
     # This drops the paths of `addopts`. Pytest takes a bracket for the start of a parameter, so name a folder above it.
-    relative = os.path.relpath(TEST_FILE)
-    config.args = [os.path.dirname(relative.partition("[")[0]) or "." if "[" in relative else relative]
+    names = map(os.path.relpath, files)
+    config.args = [os.path.dirname(name.partition("[")[0]) or "." if "[" in name else name for name in names]
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
-    is_on_the_way = collection_path == TEST_FILE or collection_path in TEST_FILE.parents
-    return None if is_on_the_way else True
+    return None if any(file.is_relative_to(collection_path) for file in files) else True
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    homes[item.nodeid] = item.path
 
 
 def pytest_collectreport(report: pytest.CollectReport) -> None:
@@ -123,5 +128,9 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
 
 
 def pytest_sessionfinish() -> None:
-    result = {"name": str(TEST_FILE), "message": "\n".join(errors), "assertionResults": list(tests.values())}
-    REPORT.write_bytes(json.dumps({"testResults": [result]}, ensure_ascii=False).encode(errors="replace"))
+    by_file: dict[Path, list[object]] = {TEST_FILE: []}
+    for name, test in tests.items():
+        by_file.setdefault(homes.get(name, TEST_FILE), []).append(test)
+    message = "\n".join(errors)
+    results = [{"name": str(file), "message": message, "assertionResults": own} for file, own in by_file.items()]
+    REPORT.write_bytes(json.dumps({"testResults": results}, ensure_ascii=False).encode(errors="replace"))

@@ -8,6 +8,7 @@ pub(super) enum Purpose {
     Probe,
     Report,
     Rounds,
+    Joint,
 }
 
 /// All paths are absolute.
@@ -97,6 +98,7 @@ fn pytest(Invocation { test_file, purpose, temporary, .. }: &Invocation) -> Argu
     let flags = match purpose {
         Purpose::Probe => words("-p precedent_probe --assert=plain"),
         Purpose::Rounds => words("-p precedent_rounds --assert=plain"),
+        Purpose::Joint => words("-p precedent_joint --assert=plain --continue-on-collection-errors"),
         Purpose::Report => Vec::new(),
     };
     (leading, flags)

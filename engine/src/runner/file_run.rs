@@ -22,15 +22,15 @@ struct Report {
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
-struct FileReport {
-    name: Utf8PathBuf,
+pub(super) struct FileReport {
+    pub name: Utf8PathBuf,
     message: Option<String>,
-    assertion_results: Vec<TestReport>,
+    pub assertion_results: Vec<TestReport>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
-struct TestReport {
+pub(super) struct TestReport {
     ancestor_titles: Vec<String>,
     title: String,
     status: Status,
@@ -66,16 +66,14 @@ pub(super) fn run(
 
 /// What a runner that has ended says about a file.
 pub(super) fn read(launch: &Launch, test_file: &Utf8Path, status: ExitStatus, output: &str) -> FileRun {
-    let bytes = Some(launch.report()).filter(|path| path.is_file()).and_then(|path| std::fs::read(path).ok());
-    let report =
-        serde_json::from_str::<Report>(&well_formed(&String::from_utf8_lossy(&bytes.unwrap_or_default()))).ok();
-    let is_empty = report.as_ref().is_some_and(|report| report.test_results.is_empty());
+    let reports = reports(launch);
+    let is_empty = reports.as_ref().is_some_and(Vec::is_empty);
     // Vitest also writes an empty report when its global set-up fails, and then prints that error.
     let is_uncollected = ["No test files found", "No tests found"].iter().any(|text| output.contains(text))
         || (is_empty && !output.contains("Error"));
     let wanted = launch.replica.root.join(test_file);
     let (mut tests, mut messages) = (Vec::new(), String::new());
-    for file in report.unwrap_or_default().test_results.into_iter().filter(|file| file.name == wanted) {
+    for file in reports.unwrap_or_default().into_iter().filter(|file| file.name == wanted) {
         messages.extend(file.message);
         tests.extend(file.assertion_results.into_iter().map(|test| result_of(launch, test)));
     }
@@ -99,11 +97,17 @@ pub(super) fn read(launch: &Launch, test_file: &Utf8Path, status: ExitStatus, ou
     FileRun { green, tests, error, error_lines, ..FileRun::default() }
 }
 
+/// `None` where the runner left no report.
+pub(super) fn reports(launch: &Launch) -> Option<Vec<FileReport>> {
+    let bytes = std::fs::read(Some(launch.report()).filter(|path| path.is_file())?).ok()?;
+    Some(serde_json::from_str::<Report>(&well_formed(&String::from_utf8_lossy(&bytes))).ok()?.test_results)
+}
+
 pub(super) fn uncollected(runner: &str, test_file: &Utf8Path) -> String {
     format!("{runner} does not take {test_file} for a test file. Add it to the files that its config includes")
 }
 
-fn result_of(launch: &Launch, test: TestReport) -> TestResult {
+pub(super) fn result_of(launch: &Launch, test: TestReport) -> TestResult {
     let failure = (test.status != Status::Passed).then(|| {
         let messages: Vec<_> = test.failure_messages.into_iter().flatten().flatten().collect();
         match test.status {

@@ -90,6 +90,9 @@ impl Launch {
         if purpose == Purpose::Rounds {
             env.insert("PRECEDENT_ROUNDS".into(), "1".into());
         }
+        if purpose == Purpose::Joint {
+            env.insert("PRECEDENT_JOINT".into(), self.channel.join("joint.json").into());
+        }
         if purpose != Purpose::Report && *framework == Framework::Jest {
             env.insert("PRECEDENT_UNCHECKED".into(), "1".into());
         }

@@ -4,6 +4,7 @@ mod adapter;
 mod channel;
 pub(crate) mod dotenv;
 mod file_run;
+mod joint_run;
 mod launch;
 mod layout;
 mod mirror;
@@ -28,6 +29,7 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::workspace::{Framework, Package, Workspace};
+pub use joint_run::JointRun;
 pub use probe::Probe;
 pub use protocol::{Call, Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch, asking};
 pub(crate) use python::environments_around;
@@ -203,6 +205,11 @@ impl Runner {
         timeout: Duration,
     ) -> Result<FileRun> {
         file_run::run(&shadow.0, test_file, text, surroundings, timeout)
+    }
+
+    /// Runs `text` as `test_file` in one process with `others`, under pytest or mocha.
+    pub fn run_among(&self, others: &[Utf8PathBuf], test_file: &Utf8Path, text: &str) -> Result<JointRun> {
+        joint_run::run(&self.project, others, test_file, text)
     }
 }
 

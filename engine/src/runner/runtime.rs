@@ -19,7 +19,7 @@ const JAVASCRIPT: &[(&str, &str)] = embed!("javascript":
     "rounds-mocha.cjs", "rounds-vitest.cjs", "timers.cjs", "tools.cjs", "tracer.cjs", "unchecked.cjs", "watch.cjs",
 );
 const PYTHON: &[(&str, &str)] = embed!("python":
-    "precedent_assertions.py", "precedent_channel.py", "precedent_counters.py", "precedent_encode.py", "precedent_evaluate.py", "precedent_machine.py",
+    "precedent_assertions.py", "precedent_channel.py", "precedent_counters.py", "precedent_encode.py", "precedent_evaluate.py", "precedent_joint.py", "precedent_machine.py",
     "precedent_probe.py", "precedent_pytest.py", "precedent_rounds.py", "precedent_tracer.py", "precedent_watch.py",
 );
 

@@ -2,7 +2,8 @@
 
 use precedent_tests::Changes;
 
-use crate::generation::{generate, list, text};
+use crate::generation::{assert_green, generate, list, text};
+use crate::living::commonjs;
 use crate::stack::Stack;
 
 on_each_stack!(a_file_that_fails_in_the_runner_is_not_written);
@@ -54,4 +55,59 @@ fn one_failed_gate_fails_the_run_and_the_other_files_are_written() {
     let generation = generate(&project, &["src"], 1);
     assert!(generation.report["gateFailed"] == true && generation.skip_of(&source)["isFailure"] == true);
     generation.assert_catches(&project, "src/app/twice.py", &[("* 2", "* 3")]);
+}
+
+// The first neighbour changes the currency for good, and the last expects that nothing was ever noted.
+
+const PYTEST_NEIGHBOURS: &[(&str, &str)] = &[
+    ("src/app/state.py", "CURRENCY = 'USD'\nNOTES = []\n"),
+    (
+        "src/app/price.py",
+        "from app import state
+
+def label(cents: int) -> str:
+    return f'{cents} {state.CURRENCY}'
+
+def note(cents: int) -> int:
+    state.NOTES.append(cents)
+    return cents + 1
+
+def twice(cents: int) -> int:
+    return cents * 2
+",
+    ),
+    ("tests/test_a.py", "from app import price, state\n\ndef test_euro():\n    state.CURRENCY = 'EUR'\n    assert price\n"),
+    ("tests/test_z.py", "from app import price, state\n\ndef test_quiet():\n    assert price and state.NOTES == []\n"),
+];
+
+const MOCHA_NEIGHBOURS: &[(&str, &str)] = &[
+    ("src/state.js", "module.exports = { currency: 'USD', notes: [] };\n"),
+    (
+        "src/price.js",
+        "const state = require('./state');
+exports.label = (cents) => `${cents} ${state.currency}`;
+exports.note = (cents) => {
+  state.notes.push(cents);
+  return cents + 1;
+};
+exports.twice = (cents) => cents * 2;
+",
+    ),
+    ("test/a.js", "require('../src/price');\nit('euro', () => {\n  require('../src/state').currency = 'EUR';\n});\n"),
+    (
+        "test/z.js",
+        "require('../src/price');\nit('quiet', () => {\n  require('assert').deepEqual(require('../src/state').notes, []);\n});\n",
+    ),
+];
+
+#[test]
+fn a_test_that_clashes_with_another_file_in_the_same_process_is_left_out() {
+    let pytest = (Stack::Pytest.project(), PYTEST_NEIGHBOURS);
+    for (project, files) in [pytest, (commonjs("mocha"), MOCHA_NEIGHBOURS)] {
+        let project = project.with_files(files);
+        let [_, (source, _), (first, _), (last, _)] = files else { unreachable!() };
+        let generation = generate(&project, &[source], 0);
+        generation.assert_catches(&project, source, &[("* 2", "* 3")]);
+        assert_green(&project, &[first, generation.file_for(source), last]);
+    }
 }

@@ -223,7 +223,7 @@ fn check_update(project: &Project, (source, code): (&str, &str), (file, tests): 
     assert!(text(&report["updates"][0]["diff"]).lines().any(|line| line.starts_with('+') && line.contains("595")));
 }
 
-fn commonjs(runner: &str) -> Project {
+pub fn commonjs(runner: &str) -> Project {
     let manifest = format!(r#"{{"scripts": {{"test": "{runner}"}}, "devDependencies": {{"{runner}": "*"}}}}"#);
     Project::new(&[("package.json", &manifest)]).with_node_modules("")
 }

@@ -53,7 +53,7 @@ pub use plain::usual;
 use pools::Pools;
 use precedent_corpus::case::{Arg, Expr, Recipe};
 use precedent_corpus::mine::Suite;
-pub use replay::by_nearness;
+pub use replay::{by_nearness, with_distances};
 pub use subjects::{Access, Subject, subjects};
 pub use types::{Types, Want};
 

@@ -22,6 +22,12 @@ const UNRELATED: u8 = 3;
 
 /// The suites, with those first that are likeliest to run the module.
 pub fn by_nearness<'a>(scene: &Scene<'a>) -> Vec<(u8, &'a Suite)> {
+    let theirs = with_distances(scene).filter(|(_, suite)| !suite.is_generated);
+    theirs.map(|(distance, suite)| (distance.unwrap_or(UNRELATED), suite)).sorted_by_key(|(it, _)| *it).collect()
+}
+
+/// A suite that does not lead to the module has no distance.
+pub fn with_distances<'a>(scene: &Scene<'a>) -> impl Iterator<Item = (Option<u8>, &'a Suite)> {
     let target = &scene.module.path;
     let imported = scene.suites.iter().flat_map(|suite| &suite.imports).unique();
     let leading: HashSet<_> = imported.filter(|file| scene.sources.leads_to(file, target)).collect();
@@ -29,19 +35,13 @@ pub fn by_nearness<'a>(scene: &Scene<'a>) -> Vec<(u8, &'a Suite)> {
         .suites
         .iter()
         .any(|suite| !suite.fixtures.is_empty() && suite.imports.iter().any(|file| leading.contains(file)));
-    let distance = |suite: &Suite| match () {
-        () if suite.imports.contains(target) => 0,
-        () if suite.imports.iter().any(|file| leading.contains(file)) => 1,
-        () if has_fixtures => 2,
-        () => UNRELATED,
+    let distance = move |suite: &Suite| match () {
+        () if suite.imports.contains(target) => Some(0),
+        () if suite.imports.iter().any(|file| leading.contains(file)) => Some(1),
+        () if has_fixtures => Some(2),
+        () => None,
     };
-    scene
-        .suites
-        .iter()
-        .filter(|suite| !suite.is_generated)
-        .map(|suite| (distance(suite), suite))
-        .sorted_by_key(|(distance, _)| *distance)
-        .collect()
+    scene.suites.iter().map(move |suite| (distance(suite), suite))
 }
 
 impl Proposer<'_> {

@@ -1,5 +1,7 @@
 //! The gate: a file is accepted only after the project's own runner ran its final text green on untouched sources,
-//! and its linter and type checker passed that text.
+//! alone and among its neighbours, and its linter and type checker passed that text.
+
+mod company;
 
 use std::io::Write;
 use std::time::Duration;
@@ -7,6 +9,7 @@ use std::time::Duration;
 use camino::Utf8Path;
 use itertools::Itertools;
 
+use self::company::{Clash, Company};
 use super::link::Needs;
 use super::polish::Polisher;
 use super::propose::Types;
@@ -16,7 +19,7 @@ use crate::runner::{Shadow, Surroundings};
 use crate::{Error, Result};
 
 const PLAIN_FIXTURES: [&str; 4] = ["tmp_path", "monkeypatch", "caplog", "recwarn"];
-const RUNS: usize = 4;
+const RUNS: usize = 6;
 pub const TIMEOUT: Duration = Duration::from_secs(90);
 
 /// Takes out the tests that fail, and gives the text of the file that passed. `None` if there never were any.
@@ -32,10 +35,14 @@ pub fn gate(
         return polisher.refusal().map_or(Ok(None), Err);
     }
     let run_text = |text: &str| scene.runner.run_file(shadow, &scene.test_file, text, surroundings, TIMEOUT);
-    let mut reason = String::new();
+    let (company, mut reason) = (Company::of(scene), String::new());
     for _ in 0..RUNS {
         let text = polisher.hold(tests)?;
-        let (file, mut run) = (render::file(scene, types, tests), run_text(&text)?);
+        let (run, joint_run) = std::thread::scope(|scope| {
+            let joint_run = scope.spawn(|| company.run(&text));
+            (run_text(&text), joint_run.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let (file, mut run) = (render::file(scene, types, tests), run?);
         if let Some(effect) = run.effects.first() {
             reason = format!("they {effect}");
             // A probe awaits by itself, and takes only the first value of a parametrized fixture.
@@ -51,7 +58,15 @@ pub fn gate(
             continue;
         }
         if run.green && run.tests.len() >= file.paths.iter().unique().count() {
-            return Ok(Some(text));
+            let Some(Clash { culprits, reason: why }) = company.clash(&joint_run?, types, tests)? else {
+                return Ok(Some(text));
+            };
+            reason = why;
+            culprits.iter().rev().for_each(|&at| drop(tests.remove(at)));
+            if tests.is_empty() || culprits.is_empty() {
+                break;
+            }
+            continue;
         }
         // The tests' lines are known only for the text as it was rendered.
         if run.tests.is_empty() && !run.error_lines.is_empty() && text != file.text {
