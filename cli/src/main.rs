@@ -1,31 +1,24 @@
 //! The `precedent` command: reads the arguments, calls the engine, and prints what it reports.
 
-mod args;
-mod data;
+mod command;
 mod exit;
-mod llm;
 mod mcp;
-mod pack;
+mod output;
 mod process;
-mod property;
-mod record;
 mod report;
 mod reporter;
 mod summary;
-mod tdd;
 mod terminal;
 
 use std::process::ExitCode;
 
-use args::{Arguments, Command, PatternsCommand};
 use camino::Utf8PathBuf;
 use clap::{CommandFactory, Parser};
+use command::{Arguments, Command, record};
 use exit::Exit;
-use itertools::Itertools;
+use output::Output;
 use precedent_engine::{self as engine, CheckOptions, Error, LearnOptions, Result};
-use report::ReportFile;
 use reporter::Reporter;
-use serde::Serialize;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
@@ -51,17 +44,7 @@ fn run(arguments: Arguments) -> Result<Exit> {
     match arguments.command {
         Command::LearnPatterns { paths, depth, shard } => output
             .show(&engine::learn_patterns(&LearnOptions { cwd, paths, depth, shard }, &reporter)?, summary::learned),
-        Command::GenerateTests(flags) => {
-            let files: Vec<_> = flags.reports.iter().map(|path| ReportFile::at(&cwd, path)).try_collect()?;
-            let options = flags.options(cwd)?;
-            let report = engine::generate_tests(&options, &reporter)?;
-            output.show(&report, summary::generated)?;
-            if !files.is_empty() {
-                let explanation = engine::explain(&options, &report, &reporter)?;
-                files.iter().try_for_each(|file| file.write(&report, &explanation))?;
-            }
-            Ok(if report.succeeded() { Exit::Done } else { Exit::Failed })
-        }
+        Command::GenerateTests(flags) => flags.run(cwd, &output),
         Command::GenerateProperty(flags) => flags.run(cwd, &output),
         Command::GenerateTdd(command) => command.run(cwd, &output),
         Command::GenerateData(flags) => flags.run(cwd, &output),
@@ -82,30 +65,8 @@ fn run(arguments: Arguments) -> Result<Exit> {
             clap_complete::generate(shell, &mut Arguments::command(), "precedent", &mut script);
             terminal::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
         }
+        Command::Patterns(command) => command.run(&cwd, &output),
         Command::Pack(command) => command.run(cwd, &output),
-        Command::Patterns(PatternsCommand::List { packages, framework, limit }) => {
-            let filter = engine::PatternFilter { packages, framework };
-            output.show(&engine::list_patterns(&cwd, &filter, limit.get(), &reporter)?, summary::pattern_list)
-        }
-        Command::Patterns(PatternsCommand::Show { id }) => {
-            output.show(&engine::show_pattern(&cwd, &id, &reporter)?, summary::pattern)
-        }
-        Command::Patterns(PatternsCommand::Search { text, limit }) => {
-            output.show(&engine::search_patterns(&cwd, &text.join(" "), limit.get(), &reporter)?, summary::pattern_list)
-        }
-    }
-}
-
-struct Output<'a> {
-    reporter: &'a Reporter,
-    as_json: bool,
-}
-
-impl Output<'_> {
-    fn show<R: Serialize>(&self, report: &R, summarise: fn(&R) -> String) -> Result<Exit> {
-        self.reporter.finish();
-        terminal::print(&if self.as_json { terminal::json(report) } else { summarise(report) })?;
-        Ok(Exit::Done)
     }
 }
 

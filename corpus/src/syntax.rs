@@ -55,6 +55,11 @@ impl Syntax {
         Ok(Self { path: path.into(), language, text, tree })
     }
 
+    /// As `parse`, but fails if the tree holds an error.
+    pub fn parse_sound(path: &Utf8Path, text: String) -> Result<Self> {
+        Self::parse(path, text).and_then(|syntax| syntax.check().map(|()| syntax))
+    }
+
     /// Fails with the first line that does not parse.
     pub fn check(&self) -> Result<()> {
         let mut node = self.root();
@@ -159,4 +164,30 @@ pub fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
         known[at].1.get(name).copied()
     });
     node.child_by_field_id(id?)
+}
+
+/// A node without the parentheses around it.
+pub fn unwrapped(mut node: Node) -> Node {
+    while node.kind() == "parenthesized_expression"
+        && let [inner] = children(node)[..]
+    {
+        node = inner;
+    }
+    node
+}
+
+/// A node's first child of a kind, named or not.
+pub fn token<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
+    node.children(&mut node.walk()).find(|child| child.kind() == kind)
+}
+
+/// The left operand, the operator and the right operand.
+pub fn sides(node: Node) -> Option<(Node, Node, Node)> {
+    Some((field(node, "left")?, field(node, "operator")?, field(node, "right")?))
+}
+
+/// Whether a Python statement is a string alone.
+pub fn is_docstring(statement: Node) -> bool {
+    let is_text = |node| matches!(unwrapped(node).kind(), "string" | "concatenated_string");
+    statement.kind() == "expression_statement" && matches!(children(statement)[..], [only] if is_text(only))
 }

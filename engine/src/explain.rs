@@ -10,7 +10,7 @@ use precedent_corpus::syntax::{Syntax, line_of, walk};
 use crate::instrument::{Patch, SiteKind, instrument};
 use crate::learn::{Learned, Scope};
 use crate::patterns::{details, entry_of};
-use crate::{GateResult, GenerateOptions, GenerateReport, PatternDetails, Progress, Result};
+use crate::{GateResult, GenerateOptions, GenerateReport, PatternDetails, Progress, Reach, Result};
 
 #[derive(Debug, Clone, Default)]
 pub struct Explanation {
@@ -50,16 +50,6 @@ pub enum MarkKind {
     Function,
     Branch,
     Mutant { patch: Patch, is_caught: bool },
-}
-
-/// Which tests reach a place.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    None,
-    /// Only the run's new ones.
-    New,
-    /// The module's own, as they were before the run.
-    Before,
 }
 
 /// Explains a report that [`generate_tests`](crate::generate_tests) has just given for these options.

@@ -8,7 +8,7 @@ use precedent_corpus::case::Expr;
 use precedent_corpus::mine::{Description, Pattern, PatternId, Suite};
 use precedent_corpus::source::Sources;
 use precedent_corpus::workspace::Package;
-use precedent_index::{Match, Target};
+use precedent_index::{Digest, Match, Target};
 
 use crate::learn::Learned;
 use crate::progress::IndexMonitor;
@@ -47,6 +47,10 @@ impl Knowledge {
             Ok(suite)
         };
         own.filter_map(|(_, file)| file.outcome.as_ref().ok()).map(suite).collect()
+    }
+
+    pub fn packs(&self) -> Vec<Digest> {
+        self.learned.snapshot.manifest.packs.values().map(|pack| pack.content).collect()
     }
 
     /// The suites of all packs, as they were in their own workspaces.

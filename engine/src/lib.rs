@@ -5,18 +5,23 @@ mod data;
 mod doctor;
 mod error;
 mod explain;
+mod files;
 mod generate;
+#[doc(hidden)]
 pub mod instrument;
 mod knowledge;
 mod learn;
 mod llm;
+#[doc(hidden)]
 pub mod measure;
 mod pack;
 mod patterns;
 mod progress;
 mod record;
 mod report;
+#[doc(hidden)]
 pub mod runner;
+#[doc(hidden)]
 pub mod sandbox;
 mod secret;
 mod settings;
@@ -26,10 +31,12 @@ pub use check::{CheckOptions, CheckReport, CheckedFile, ModuleScore, Problem, Pr
 pub use data::{DataFormat, DataMode, DataOptions, DataReport, DataSettings, EntityReport, generate_data};
 pub use doctor::{Diagnosis, Found, PackageDiagnosis, Setup, diagnose};
 pub use error::{Error, Result};
-pub use explain::{Explanation, Lesson, Mark, MarkKind, ModuleMap, Reach, explain};
+pub use explain::{Explanation, Lesson, Mark, MarkKind, ModuleMap, explain};
+#[doc(hidden)]
+pub use files::{temporary_beside, write_whole};
 pub use generate::property::{PropertyFile, PropertyOptions, PropertyReport, PropertySummary, generate_properties};
 pub use generate::tdd::{Difference, Failure, Red, Suggestion, TddOptions, TddPhase, TddReport, generate_tdd};
-pub use generate::{Aim, Existing, generate_tests, temporary_beside};
+pub use generate::{Aim, Existing, generate_tests};
 pub use learn::{LearnOptions, LearnReport, PatternSummary, Unmined, learn_patterns};
 pub use llm::{LlmApi, LlmOptions};
 pub use pack::{ExportOptions, PackList, PackSummary, add_pack, export_pack, list_packs, merge_packs, remove_pack};
@@ -39,7 +46,10 @@ pub use precedent_corpus::workspace::Framework;
 pub use precedent_index::locate_model;
 pub use progress::{Event, Progress, Silent};
 pub use record::{RecordOptions, RecordReport, RecordedModule, Recordings, clear_recordings, list_recordings, record};
-pub use report::*;
+pub use report::{
+    CaseKind, CaseReport, Finding, GateResult, GenerateReport, GeneratedTest, Placeholder, Placeholders, Reach,
+    Regression, Skipped, Survivor, Tally, Unchanged, Update,
+};
 pub use sandbox::interrupt;
 pub use settings::{GenerateOptions, Overrides, TestType};
 pub use shard::Shard;

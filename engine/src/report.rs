@@ -3,7 +3,6 @@
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-use crate::Reach;
 use crate::instrument::SiteId;
 
 /// Shares are percentages, from 0 to 100. Paths are relative to the workspace root.
@@ -116,6 +115,17 @@ pub struct GateResult {
     pub sites: Vec<(SiteId, Reach, bool)>,
 }
 
+/// Which tests reach a place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    None,
+    /// Only the run's new ones.
+    New,
+    /// The module's own, as they were before the run.
+    Before,
+}
+
+/// So many of so many.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Tally {
     pub hit: usize,

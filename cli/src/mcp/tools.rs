@@ -10,7 +10,7 @@ use itertools::Itertools;
 use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
-use crate::args::Arguments;
+use crate::command::Arguments;
 
 /// The records come back in the result.
 const MAX_RECORDS: u64 = 1000;

@@ -4,10 +4,10 @@ mod html;
 mod lcov;
 mod mutation;
 
-use std::io::{Read, Write};
+use std::io::Read;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use precedent_engine::{Error, Explanation, GenerateReport, Result, temporary_beside};
+use precedent_engine::{Error, Explanation, GenerateReport, Result, temporary_beside, write_whole};
 
 /// Each format names us this early.
 const HEAD_BYTES: u64 = 512;
@@ -47,9 +47,6 @@ impl ReportFile {
     }
 
     pub fn write(&self, report: &GenerateReport, explanation: &Explanation) -> Result<()> {
-        let mut file = temporary_beside(&self.path)?;
-        file.write_all((self.render)(report, explanation).as_bytes())?;
-        file.persist(&self.path).map_err(|error| error.error)?;
-        Ok(())
+        Ok(write_whole(&self.path, (self.render)(report, explanation).as_bytes())?)
     }
 }

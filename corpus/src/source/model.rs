@@ -149,3 +149,13 @@ pub struct Variable {
     pub constants: Vec<Expr>,
     pub regexes: Vec<String>,
 }
+
+impl Module {
+    /// Its functions, constructors and methods, each with its class's name.
+    pub fn callables(&self) -> impl Iterator<Item = (Option<&str>, &Function)> {
+        let methods = self.classes.iter().flat_map(|class| {
+            class.constructor.iter().chain(&class.methods).map(|method| (Some(class.name.as_str()), method))
+        });
+        self.functions.iter().map(|function| (None, function)).chain(methods)
+    }
+}

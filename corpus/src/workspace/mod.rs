@@ -1,6 +1,7 @@
 //! Finds the workspace, its packages, their runners and their files.
 
 mod discover;
+mod machine_made;
 mod role;
 mod root;
 mod walk;
@@ -10,6 +11,7 @@ use std::cmp::Ordering;
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+pub use self::machine_made::is_machine_made;
 pub use crate::language::javascript::test_paths::TestPaths;
 pub(crate) use walk::Listing;
 

@@ -131,7 +131,7 @@ fn beside(path: &Utf8Path, sources: &[Utf8PathBuf]) -> Result<NamedTempFile> {
     {
         return Err(unwritable(path, "it is the input, or no plain file"));
     }
-    crate::generate::temporary_beside(path).map_err(|error| unwritable(path, error))
+    crate::files::temporary_beside(path).map_err(|error| unwritable(path, error))
 }
 
 fn unwritable(path: &Utf8Path, reason: impl std::fmt::Display) -> Error {

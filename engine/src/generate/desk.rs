@@ -8,13 +8,12 @@ use precedent_corpus::source::{Definition, Function, Module, Sources};
 use precedent_corpus::syntax::{Syntax, children};
 use tree_sitter::Node;
 
+use super::draft::lab::Lab;
 use super::draft::substitute;
 use super::gate::TIMEOUT;
-use super::lab::Lab;
 use super::living::{Existing, OwnFile, own_files};
-use super::placement::Placement;
+use super::plan::{Kit, Placement, Target};
 use super::scene::Scene;
-use super::targets::{Kit, Target};
 use crate::runner::{FileRun, Shadow, Surroundings};
 use crate::{Error, Result};
 
@@ -44,8 +43,16 @@ impl<'w> Desk<'w> {
     /// It has no sites.
     pub fn scene(&self, test_file: &Utf8Path) -> Scene<'_> {
         let (kit, path, test_file) = (self.kit, self.path().into(), test_file.to_owned());
-        let target =
-            Target { path, test_file, lines: None, pattern: None, own: Vec::new(), existing: Existing::Keep, kit };
+        let target = Target {
+            path,
+            test_file,
+            lines: None,
+            pattern: None,
+            own: Vec::new(),
+            existing: Existing::Keep,
+            must_search: false,
+            kit,
+        };
         Scene::new(self.sources, &target, self.module.clone(), &self.syntax, Vec::new())
     }
 
@@ -96,7 +103,7 @@ pub fn callee(scene: &Scene, function: &Function) -> Option<Expr> {
 
 /// Reads one expression that the user typed, in the language of `file`.
 pub fn with_expression<T>(file: &Utf8Path, text: &str, read: impl FnOnce(&Syntax, Node) -> Option<T>) -> Option<T> {
-    let syntax = Syntax::parse(file, format!("({text})")).ok().filter(|syntax| syntax.check().is_ok())?;
+    let syntax = Syntax::parse_sound(file, format!("({text})")).ok()?;
     let [statement] = children(syntax.root())[..] else { return None };
     read(&syntax, statement.named_child(0).filter(|node| node.kind() == "parenthesized_expression")?.named_child(0)?)
 }

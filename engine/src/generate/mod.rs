@@ -1,67 +1,59 @@
 //! The main job: writes the tests that modules are missing. `module.rs` takes one through the stages.
 
-mod aim;
-mod borrow;
 mod carve;
 mod consult;
 mod desk;
 mod domain;
 mod draft;
-mod flaws;
+mod edit;
 mod gate;
-mod goals;
-mod group;
-mod lab;
 mod level;
-mod link;
 mod living;
 mod module;
+mod names;
 mod observe;
 mod placeholders;
-mod placement;
+mod plan;
 mod polish;
 pub mod property;
 mod propose;
 mod render;
 mod scene;
-mod schedule;
 mod search;
 mod select;
-mod style;
 mod summary;
-mod targets;
 pub mod tdd;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub use aim::Aim;
 use camino::Utf8Path;
-pub use gate::temporary_beside;
 use itertools::Itertools;
 pub use living::Existing;
 use living::OwnFile;
-use module::{Outcome, test_module};
-use placement::Placement;
+use module::test_module;
+pub use plan::aim::Aim;
+use plan::{Placement, Plan, Target, borrow, schedule, skip};
 use precedent_corpus::source::Sources;
-use targets::{Plan, Target, skip};
+use summary::Outcome;
 
 use crate::knowledge::Knowledge;
 use crate::learn::Scope;
 use crate::llm::Client;
 use crate::report::{GateResult, Tally};
-use crate::{Error, Event, GenerateOptions, GenerateReport, Progress, Result};
+use crate::{Error, Event, GenerateOptions, GenerateReport, Progress, Result, files};
 
 /// Learns first if the store is stale. A module that cannot be tested is reported as skipped, and the others go on.
 pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Result<GenerateReport> {
     let (workspace, scope) = Scope::discover(&options.cwd, &options.paths)?;
     let llm = options.llm.as_ref().map(Client::new).transpose()?;
     let sources = Sources::new(&workspace);
-    let Plan { files, lines, mut kits, skipped } = targets::plan(&sources, &scope, options)?;
+    let Plan { files, lines, mut kits, skipped } = plan::plan(&sources, &scope, options)?;
     let knowledge = Knowledge::open(&sources, progress)?;
     for kit in kits.values_mut() {
         kit.suites = knowledge.suites(kit.package)?;
         let borrowed = borrow::suites(&sources, kit, knowledge.suites_of_packs(kit.package.language)?);
         kit.suites.extend(borrowed);
+        kit.packs = knowledge.packs();
     }
     let pattern = options.aim.pattern.as_ref().map(|id| knowledge.pattern(id)).transpose()?;
     if let Some(pattern) = pattern.filter(|it| kits.values().any(|kit| kit.package.language != it.language)) {
@@ -87,7 +79,16 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
             None => level::place(&mut placement, &file.path, kit),
         };
         let lines = lines.as_ref().map(|lines| &lines[&file.path]);
-        targets.push(Target { path: file.path.clone(), test_file, lines, pattern, own, existing, kit });
+        targets.push(Target {
+            path: file.path.clone(),
+            test_file,
+            lines,
+            pattern,
+            own,
+            existing,
+            must_search: false,
+            kit,
+        });
     }
 
     // Only now, so that no two shards choose one name for their files.
@@ -95,9 +96,10 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
         schedule::keep_part(&sources, shard, &mut targets, &mut report.skipped);
     }
 
-    let due = targets.iter().filter(|target| options.stubs && placeholders::is_due(&sources, target)).collect_vec();
-    // Only a search tells what cannot be tested, and why.
-    due.iter().for_each(|target| living::unsettle(&sources, target));
+    // Only a search tells what cannot be tested, and why; and a model may answer otherwise each time.
+    let is_due = |target: &Target| options.stubs && placeholders::is_due(&sources, target);
+    targets.iter_mut().for_each(|target| target.must_search = llm.is_some() || is_due(target));
+    let due = targets.iter().filter(|target| is_due(target)).collect_vec();
     let finish = |target: &Target| {
         crate::sandbox::check_interrupt()?;
         let run = catch_unwind(AssertUnwindSafe(|| test_module(&sources, &knowledge, llm.as_ref(), target, progress)));
@@ -133,8 +135,8 @@ fn write(sources: &Sources, target: &Target, outcome: &mut Outcome) -> Result<()
     let put = |path: &Utf8Path, text: &str| {
         let file = sources.workspace.root.join(path);
         match target.own.iter().find(|own| own.path == path) {
-            Some(own) => living::replace(&file, &own.text, text),
-            None => gate::write_new(&file, text),
+            Some(own) => files::replace(&file, &own.text, text),
+            None => files::write_new(&file, text),
         }
     };
     for update in &mut outcome.updates {

@@ -3,44 +3,31 @@
 use std::time::Instant;
 
 use itertools::Itertools;
-use precedent_corpus::mine::PatternId;
 use precedent_corpus::source::Sources;
 use precedent_corpus::syntax::Syntax;
 
 use super::consult::consult;
-use super::gate::gate;
-use super::lab::Lab;
+use super::draft::lab::Lab;
+use super::gate::{GATE_VARIANT, gate};
 use super::observe::{Arena, Observer, Writer};
+use super::plan::{Target, borrow};
 use super::polish::Polisher;
 use super::propose::{Proposer, Types, by_nearness, subjects};
 use super::scene::Scene;
 use super::search::Search;
-use super::targets::Target;
-use super::{borrow, carve, living, render, summary};
+use super::summary::{self, Outcome};
+use super::{carve, living, render};
 use crate::instrument::{SiteKind, instrument};
 use crate::knowledge::Knowledge;
 use crate::llm::Client;
-use crate::report::{Finding, GeneratedTest, Regression, Skipped, Unchanged, Update};
 use crate::runner::{Shadow, Surroundings};
 use crate::{Error, Event, Progress, Result};
 
 const PATTERNS_PER_SUBJECT: usize = 5;
 /// On the instrumented copy. The number is the same on every machine, so that the tests are too.
 const PROBES: usize = 2;
-pub const GATE_VARIANT: u32 = 2;
 /// More hash seeds, for a module whose results may follow the order of a set.
 const HASH_VARIANTS: [u32; 2] = [3, 4];
-
-#[derive(Default)]
-pub struct Outcome {
-    pub test: Option<GeneratedTest>,
-    pub unchanged: Option<Unchanged>,
-    pub regressions: Vec<Regression>,
-    pub updates: Vec<Update>,
-    pub findings: Vec<Finding>,
-    pub skipped: Vec<Skipped>,
-    pub patterns_tried: Vec<PatternId>,
-}
 
 pub fn test_module(
     sources: &Sources,

@@ -5,23 +5,36 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use itertools::Itertools;
 use precedent_corpus::case::Step;
+use precedent_corpus::mine::PatternId;
 
 use super::draft::Origin;
 use super::level::NO_WAY_IN;
 use super::living::diff;
+use super::names::module_name;
 use super::observe::Trial;
+use super::plan::Target;
 use super::propose::Subject;
 use super::render::{Test, print_step, printer};
-use super::scene::{Scene, module_name};
+use super::scene::Scene;
 use super::search::Record;
 use super::select::is_caught;
-use super::targets::Target;
-use crate::TestType;
 use crate::instrument::SiteId;
-use crate::report::{CaseReport, GateResult, GeneratedTest, Skipped, Unchanged};
-use crate::{Reach, measure};
+use crate::report::{CaseReport, Finding, GateResult, GeneratedTest, Regression, Skipped, Unchanged, Update};
+use crate::{Reach, TestType, measure};
 
 const DEFAULT_TARGET: f64 = 80.0;
+
+/// What became of one module.
+#[derive(Default)]
+pub struct Outcome {
+    pub test: Option<GeneratedTest>,
+    pub unchanged: Option<Unchanged>,
+    pub regressions: Vec<Regression>,
+    pub updates: Vec<Update>,
+    pub findings: Vec<Finding>,
+    pub skipped: Vec<Skipped>,
+    pub patterns_tried: Vec<PatternId>,
+}
 
 pub fn generated(
     scene: &Scene,

@@ -49,6 +49,10 @@ impl Site {
     pub fn is_counted(&self) -> bool {
         matches!(self.kind, SiteKind::Entry | SiteKind::Branch { counted: true, .. })
     }
+
+    pub fn is_mutant(&self) -> bool {
+        matches!(self.kind, SiteKind::Mutant { .. })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

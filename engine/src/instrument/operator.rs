@@ -1,9 +1,10 @@
 //! The mutants of operators and numbers, which are alike in every language.
 
 use precedent_corpus::Language;
+use precedent_corpus::syntax::sides;
 use tree_sitter::Node;
 
-use super::rewrite::{NO_SITE, Rewrite, sides};
+use super::rewrite::{NO_SITE, Rewrite};
 use super::{SiteId, SiteKind};
 
 /// The operators that a slip could have put in this one's place.

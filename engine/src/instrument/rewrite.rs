@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use precedent_corpus::Language;
-use precedent_corpus::syntax::{Syntax, children, line_of};
+use precedent_corpus::syntax::{Syntax, children, field, line_of, sides, token, unwrapped};
 use tree_sitter::Node;
 
 use super::edits::Edits;
@@ -259,30 +259,6 @@ pub fn last_token(mut node: Node) -> Node {
         node = last;
     }
     node
-}
-
-/// A node without the parentheses around it.
-pub fn unwrapped(mut node: Node) -> Node {
-    while node.kind() == "parenthesized_expression"
-        && let [inner] = children(node)[..]
-    {
-        node = inner;
-    }
-    node
-}
-
-pub fn field<'a>(node: Node<'a>, name: &str) -> Option<Node<'a>> {
-    node.child_by_field_name(name)
-}
-
-/// A node's first child of a kind, named or not.
-pub fn token<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
-}
-
-/// The left operand, the operator and the right operand.
-pub fn sides(node: Node) -> Option<(Node, Node, Node)> {
-    Some((field(node, "left")?, field(node, "operator")?, field(node, "right")?))
 }
 
 pub fn shorten(text: &str, limit: usize) -> String {

@@ -57,10 +57,8 @@ pub fn measure(request: &Measure) -> Result<Measurement> {
         let Some((rounds, passed)) = found.add(file, start())? else { continue };
         if with_mutants {
             let is_open = |site: &SiteId| {
-                let is_mutant = instrumented
-                    .sites
-                    .get(*site as usize)
-                    .is_some_and(|site| matches!(site.kind, SiteKind::Mutant { .. }) && !site.at_import);
+                let is_mutant =
+                    instrumented.sites.get(*site as usize).is_some_and(|site| site.is_mutant() && !site.at_import);
                 is_mutant && !found.killed.contains(site)
             };
             let mutants: Vec<_> = reached_by(&passed).into_iter().filter(is_open).collect();

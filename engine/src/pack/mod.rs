@@ -172,12 +172,7 @@ fn check_destination(cwd: &Utf8Path, file: &Utf8Path) -> Result<()> {
 fn write(pack: &Pack, cwd: &Utf8Path, file: &Utf8Path) -> Result<PackSummary> {
     let (bytes, path, source) = (layout::print(pack)?, cwd.join(file), Source(file.as_str()));
     source.check_size(bytes.len() as u64)?;
-    let write = || -> std::io::Result<()> {
-        let mut partial = crate::generate::temporary_beside(&path)?;
-        partial.write_all(&bytes)?;
-        Ok(partial.persist(&path).map(drop)?)
-    };
-    write().map_err(|error| {
+    crate::files::write_whole(&path, &bytes).map_err(|error| {
         Error::Environment(format!("cannot write {file}: {error}; check that its folder can be written and has room"))
     })?;
     Ok(PackSummary::of(pack, source.name(), Some(file.as_str().into())))

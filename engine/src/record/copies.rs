@@ -44,5 +44,5 @@ fn stem(file: &Utf8Path) -> String {
 /// A file that cannot be rewritten gets no texts, and runs as it is.
 fn write(root: &Utf8Path, file: &Utf8Path, copy: &Utf8Path) -> io::Result<()> {
     let texts = Syntax::read(root, file).ok().and_then(|syntax| Some([watched_javascript(&syntax)?, syntax.text]));
-    super::store::replace(copy, &json!(texts.unwrap_or_default()).to_string())
+    crate::files::write_private(copy, &json!(texts.unwrap_or_default()).to_string())
 }

@@ -18,7 +18,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use itertools::Itertools;
 use precedent_corpus::workspace::{Role, Workspace};
 use serde::Serialize;
-pub(crate) use store::{load, modules};
+pub(crate) use store::{load, modules, shelf_path};
 
 use self::collect::Collector;
 use self::session::Session;

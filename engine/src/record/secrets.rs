@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use precedent_corpus::mine::words;
+use precedent_corpus::text::is_among;
 use regex::Regex;
 use serde_json::{Value as Json, json};
 
@@ -29,7 +30,7 @@ pub struct Secrets {
 }
 
 fn suspicion(name: &str) -> Suspicion {
-    let is_about = words(name).last().is_some_and(|last| ABOUT.split(' ').any(|word| word == last));
+    let is_about = words(name).last().is_some_and(|last| is_among(ABOUT, last));
     if is_about || name == "PWD" { Suspicion::None } else { Suspicion::of(name) }
 }
 

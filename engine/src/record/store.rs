@@ -10,6 +10,7 @@ use serde_json::{Value as Json, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Recording;
+use crate::files::write_private;
 use crate::{Error, Progress, Result};
 
 const VERSION: u32 = 1;
@@ -38,7 +39,7 @@ impl Shelf {
     pub fn new(root: &Utf8Path, file: &Utf8Path) -> Self {
         let source = format!("{:016x}", xxh3_64(&std::fs::read(root.join(file)).unwrap_or_default()));
         Self {
-            path: root.join(FOLDER).join(format!("{:016x}.jsonl", xxh3_64(file.as_str().as_bytes()))),
+            path: shelf_path(root, file),
             heading: Heading { version: VERSION, file: file.into(), source },
             counts: HashMap::new(),
         }
@@ -52,7 +53,7 @@ impl Shelf {
         for record in &records {
             self.count(record);
         }
-        replace(&self.path, &std::iter::once(&json!(self.heading)).chain(&records).join("\n"))?;
+        write_private(&self.path, &std::iter::once(&json!(self.heading)).chain(&records).join("\n"))?;
         Ok(self)
     }
 
@@ -82,7 +83,7 @@ impl Shelf {
         let text = fs_err::read_to_string(&self.path)?;
         let lines = text.lines().enumerate();
         let revised = lines.map(|(at, line)| mended(line).filter(|_| at > 0).unwrap_or_else(|| line.into())).join("\n");
-        if revised == text { Ok(()) } else { replace(&self.path, &revised) }
+        if revised == text { Ok(()) } else { write_private(&self.path, &revised) }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -94,13 +95,8 @@ impl Shelf {
     }
 }
 
-/// Writes the whole of a file or none of it.
-pub fn replace(path: &Utf8Path, text: &str) -> io::Result<()> {
-    let folder = path.with_file_name("");
-    fs_err::create_dir_all(&folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+pub fn shelf_path(root: &Utf8Path, file: &Utf8Path) -> Utf8PathBuf {
+    root.join(FOLDER).join(format!("{:016x}.jsonl", xxh3_64(file.as_str().as_bytes())))
 }
 
 /// Leaves out the lines that were cut short.

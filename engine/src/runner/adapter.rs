@@ -63,12 +63,10 @@ fn words(text: &str) -> Vec<String> {
     text.split(' ').map(Into::into).collect()
 }
 
-fn vitest(Invocation { test_file, report, version, .. }: &Invocation) -> Arguments {
+fn vitest(Invocation { test_file, report, .. }: &Invocation) -> Arguments {
     let mut flags = words("--reporter=json --coverage.enabled=false --bail=0 --retry=0 --sequence.seed=1");
     flags.push(format!("--outputFile={report}"));
-    if version.0 >= 1 {
-        flags.push("--typecheck.enabled=false".into());
-    }
+    flags.push("--typecheck.enabled=false".into());
     (vec!["run".into(), test_file.to_string()], flags)
 }
 

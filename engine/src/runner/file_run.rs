@@ -10,9 +10,54 @@ use serde::Deserialize;
 use super::adapter::Purpose;
 use super::launch::{Launch, without_colours};
 use super::shadow::Replica;
-use super::{FileRun, Status, Surroundings, TestResult};
+use super::{Surroundings, Value};
 use crate::Result;
 use crate::sandbox::Effect;
+
+/// How a run of one test file went.
+#[derive(Debug, Clone, Default)]
+pub struct FileRun {
+    /// The exit code, the report and the count of tests all agree that it passed.
+    pub green: bool,
+    pub tests: Vec<TestResult>,
+    /// Why it failed, where no single test did: it did not load, was not found, or left a rejection unhandled.
+    pub error: Option<String>,
+    /// The file's lines that this error names.
+    pub error_lines: Vec<usize>,
+    /// Without those of the runner's own start-up.
+    pub effects: Vec<Effect>,
+    /// In the order in which they ran. Only a file that was rewritten to report its assertions has any.
+    pub watched: Vec<Watched>,
+}
+
+/// One run of one assertion. Values are noted only if it failed.
+#[derive(Debug, Clone)]
+pub struct Watched {
+    pub id: usize,
+    pub failure: Option<String>,
+    pub actual: Option<Value>,
+    pub expected: Vec<Value>,
+}
+
+#[derive(Debug, Clone)]
+pub struct TestResult {
+    /// The titles of its groups and its own; in Python, its class and function.
+    pub path: Vec<String>,
+    /// `None` if it passed. A skipped test has failed.
+    pub failure: Option<String>,
+    pub status: Status,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Status {
+    Passed,
+    #[default]
+    Failed,
+    /// Also one that is still to be written, or is expected to fail.
+    #[serde(other)]
+    Skipped,
+}
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
@@ -60,7 +105,7 @@ pub(super) fn run(
         None => FileRun { error: Some(format!("it did not end within {timeout:.0?}")), ..FileRun::default() },
     };
     run.effects = effects;
-    run.watched = super::wire::watched(&launch);
+    run.watched = super::probe::wire::watched(&launch);
     Ok(run)
 }
 

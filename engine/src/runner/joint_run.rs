@@ -32,7 +32,12 @@ impl JointRun {
     }
 }
 
-pub(super) fn run(project: &Arc<Project>, others: &[Utf8PathBuf], test_file: &Utf8Path, text: &str) -> Result<JointRun> {
+pub(super) fn run(
+    project: &Arc<Project>,
+    others: &[Utf8PathBuf],
+    test_file: &Utf8Path,
+    text: &str,
+) -> Result<JointRun> {
     // A copy of its own, since the other tests may write to it.
     let replica = Arc::new(Replica::new(project, &[])?);
     replica.write(test_file, text)?;

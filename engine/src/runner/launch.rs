@@ -9,9 +9,9 @@ use precedent_corpus::Language;
 use precedent_corpus::workspace::Framework;
 
 use super::adapter::{self, Invocation, Purpose};
-use super::shadow::Replica;
+use super::shadow::{Replica, dotenv, scratch};
 use super::toolchain::{below, up_to};
-use super::{Project, Surroundings, dotenv, scratch};
+use super::{Project, Surroundings};
 use crate::Result;
 use crate::sandbox::{Command, Confined, Effect};
 

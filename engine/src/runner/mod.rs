@@ -1,55 +1,42 @@
 //! Runs code in the project's own runner, confined, on a copy of the project.
 
 mod adapter;
-mod channel;
-pub(crate) mod dotenv;
 mod file_run;
 mod joint_run;
 mod launch;
-mod layout;
-mod mirror;
-mod node;
-mod patience;
 mod probe;
-mod protocol;
-mod python;
 mod rounds;
 pub(crate) mod runtime;
-mod scratch;
-mod session;
 mod shadow;
 mod toolchain;
 mod tools;
-mod value;
-mod wire;
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use precedent_corpus::workspace::{Framework, Package, Workspace};
+pub use file_run::{FileRun, Status, TestResult, Watched};
 pub use joint_run::JointRun;
+use precedent_corpus::workspace::{Framework, Package, Workspace};
 pub use probe::Probe;
-pub use protocol::{Call, Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch, asking};
-pub(crate) use python::environments_around;
+pub use probe::protocol::{Call, Compared, Detail, Import, Observation, Outcome, Program, Thrown, Touch, asking};
+pub use probe::value::{ClassName, Instance, MapKind, Value};
+pub(crate) use probe::wire::Decoder;
 pub use rounds::{Entrant, Played, Plays, Round, Rounds};
+pub(crate) use shadow::dotenv;
+pub(crate) use toolchain::python::environments_around;
 pub use tools::{Duty, Problem, TextFile, Tool, ToolKind, Verdict};
-pub use value::{ClassName, Instance, MapKind, Value};
 
-pub(crate) use wire::Decoder;
-
-use self::layout::Layout;
 use self::shadow::Replica;
-use self::toolchain::Toolchain;
+use self::shadow::layout::Layout;
+use self::toolchain::{Toolchain, node, python};
 use crate::Result;
-use crate::sandbox::{Effect, SandboxSettings};
+use crate::sandbox::SandboxSettings;
 
 /// A package's installed runner and interpreter.
 pub struct Runner {
     pub framework: Framework,
-    /// The runner's major version.
-    pub major: u32,
     project: Arc<Project>,
 }
 
@@ -78,51 +65,6 @@ pub struct Surroundings {
 /// probes are dropped. Processes may share one at the same time, if they put the same text at any one path.
 pub struct Shadow(Arc<Replica>);
 
-/// How a run of one test file went.
-#[derive(Debug, Clone, Default)]
-pub struct FileRun {
-    /// The exit code, the report and the count of tests all agree that it passed.
-    pub green: bool,
-    pub tests: Vec<TestResult>,
-    /// Why it failed, where no single test did: it did not load, was not found, or left a rejection unhandled.
-    pub error: Option<String>,
-    /// The file's lines that this error names.
-    pub error_lines: Vec<usize>,
-    /// Without those of the runner's own start-up.
-    pub effects: Vec<Effect>,
-    /// In the order in which they ran. Only a file that was rewritten to report its assertions has any.
-    pub watched: Vec<Watched>,
-}
-
-/// One run of one assertion. Values are noted only if it failed.
-#[derive(Debug, Clone)]
-pub struct Watched {
-    pub id: usize,
-    pub failure: Option<String>,
-    pub actual: Option<Value>,
-    pub expected: Vec<Value>,
-}
-
-#[derive(Debug, Clone)]
-pub struct TestResult {
-    /// The titles of its groups and its own; in Python, its class and function.
-    pub path: Vec<String>,
-    /// `None` if it passed. A skipped test has failed.
-    pub failure: Option<String>,
-    pub status: Status,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Status {
-    Passed,
-    #[default]
-    Failed,
-    /// Also one that is still to be written, or is expected to fail.
-    #[serde(other)]
-    Skipped,
-}
-
 impl Runner {
     /// Fails with `Error::Environment`, and the command that fixes it, if the runner or the package's dependencies
     /// are not installed. Starts no runner.
@@ -139,10 +81,10 @@ impl Runner {
             Framework::Pytest => python::locate(workspace, package)?,
             _ => node::locate(workspace, package, framework)?,
         };
-        let (major, layout) = (toolchain.version.0, Layout::new(workspace, package, framework));
+        let layout = Layout::new(workspace, package, framework);
         let (package, sandbox) = (package.clone(), sandbox.clone());
         let project = Project { framework, package, layout, toolchain, sandbox, warnings: Mutex::default() };
-        Ok(Self { framework, major, project: Arc::new(project) })
+        Ok(Self { framework, project: Arc::new(project) })
     }
 
     /// The runner's major and minor version, and the program that runs it.
@@ -218,9 +160,4 @@ impl Shadow {
     pub fn scratch(&self) -> Utf8PathBuf {
         self.0.scratch.path.clone()
     }
-}
-
-/// Our locks guard plain collections, which a panic elsewhere leaves usable.
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

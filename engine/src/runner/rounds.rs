@@ -9,8 +9,8 @@ use precedent_corpus::workspace::Framework;
 use serde::{Deserialize, Serialize};
 
 use super::adapter::Purpose;
-use super::channel::Channel;
 use super::launch::Launch;
+use super::probe::channel::Channel;
 use super::shadow::Replica;
 use super::{Status, Surroundings, file_run};
 use crate::instrument::SiteId;

@@ -60,7 +60,8 @@ pub(crate) fn install_recorder(folder: &Utf8Path, workspace: &Utf8Path) -> io::R
     for (name, text) in PYTHON_RECORDER {
         write(&python.join(name.trim_start_matches("record/")), text)?;
     }
-    let lasting = super::scratch::lasting_cache(&format!("record-{:x}", xxh3_64(workspace.as_str().as_bytes())));
+    let lasting =
+        super::shadow::scratch::lasting_cache(&format!("record-{:x}", xxh3_64(workspace.as_str().as_bytes())));
     let cache = lasting.unwrap_or_else(|| folder.into());
     keep_bytecode(&python, &cache)?;
     Ok(Recorder { preload: folder.join("record/loader.cjs"), python, cache })

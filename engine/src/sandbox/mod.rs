@@ -184,6 +184,6 @@ pub fn describe() -> Result<&'static str> {
 }
 
 /// Our locks guard plain collections, which a panic elsewhere leaves usable.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

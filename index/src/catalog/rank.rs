@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::case::{Provider, Symbol, ValueKind};
 use precedent_corpus::mine::Description;
+use precedent_corpus::text::is_among;
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, PACK_PREFIX, Target};
@@ -43,7 +44,7 @@ const ALWAYS_AT_HAND: &str = "assert events fs os path stream url util \
     capfd caplog capsys monkeypatch recwarn request tmp_path tmp_path_factory tmpdir";
 
 pub fn is_always_at_hand(name: &str) -> bool {
-    ALWAYS_AT_HAND.split(' ').any(|known| known == name)
+    is_among(ALWAYS_AT_HAND, name)
 }
 
 /// Something that a skeleton takes from outside itself.

@@ -2,26 +2,21 @@
 //!
 //! fastembed's own client trusts only bundled certificates, so it fails behind a company's proxy.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
-use ureq::tls::{RootCerts, TlsConfig};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{cache_dir, variable};
-use crate::files::{Lock, POLL, write_atomically};
+use crate::files::{Lock, write_atomically};
+use crate::http::{Failure, fetch};
 use crate::{Error, Monitor, Result};
 
 pub const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const REVISION: &str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
-const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
-const BODY_TIMEOUT: Duration = Duration::from_secs(900);
 const SLOW_FAILURE: Duration = Duration::from_secs(1);
 const RETRY_AFTER: Duration = Duration::from_secs(600);
 
@@ -59,21 +54,6 @@ pub fn locate_model() -> Option<&'static Path> {
 
 pub fn endpoint() -> String {
     variable("HF_ENDPOINT").unwrap_or_else(|| DEFAULT_ENDPOINT.into())
-}
-
-#[derive(Debug)]
-pub enum Failure {
-    Interrupted,
-    Other(String),
-}
-
-impl<E: std::error::Error + 'static> From<E> for Failure {
-    fn from(error: E) -> Self {
-        match (&error as &dyn std::error::Error).downcast_ref() {
-            Some(Error::Interrupted) => Self::Interrupted,
-            _ => Self::Other(error.to_string()),
-        }
-    }
 }
 
 /// The model's folder, in the layout of the hub's cache.
@@ -148,48 +128,6 @@ impl ModelFiles {
     fn has(&self, part: &Part) -> bool {
         self.snapshot().join(part.name).metadata().is_ok_and(|file| file.len() == part.bytes)
     }
-}
-
-/// At most `size` bytes. It reads on another thread, so that a stalled connection holds up no interrupt.
-pub fn fetch(url: String, size: u64, monitor: &dyn Monitor) -> Result<Vec<u8>, Failure> {
-    let (sender, chunks) = std::sync::mpsc::channel();
-    let reader = std::thread::spawn(move || -> Result<(), Failure> {
-        let mut body = agent(url.starts_with("https:")).get(&url).call()?.into_body().into_reader().take(size);
-        loop {
-            let mut chunk = Vec::new();
-            if body.by_ref().take(1 << 16).read_to_end(&mut chunk)? == 0 || sender.send(chunk).is_err() {
-                return Ok(());
-            }
-        }
-    });
-    let mut bytes = Vec::new();
-    let mut last_heard = Instant::now();
-    while last_heard.elapsed() < RESPONSE_TIMEOUT {
-        monitor.check_interrupt()?;
-        match chunks.recv_timeout(POLL) {
-            Ok(chunk) => {
-                monitor.advance(chunk.len() as u64);
-                bytes.extend_from_slice(&chunk);
-                last_heard = Instant::now();
-            }
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => {
-                return reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|()| bytes);
-            }
-        }
-    }
-    Err(Failure::Other("the server stopped answering".into()))
-}
-
-fn agent(https_only: bool) -> ureq::Agent {
-    ureq::Agent::config_builder()
-        .https_only(https_only)
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-        .timeout_resolve(Some(CONNECT_TIMEOUT))
-        .timeout_connect(Some(CONNECT_TIMEOUT))
-        .timeout_global(Some(BODY_TIMEOUT))
-        .build()
-        .into()
 }
 
 #[cfg(test)]

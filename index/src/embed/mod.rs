@@ -8,10 +8,11 @@ mod model;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-pub use download::{Failure, fetch, locate_model};
+pub use download::locate_model;
 use model::ModelWords;
 use ndarray::Array2;
 
+use crate::http::Failure;
 use crate::{Error, Monitor, Result};
 
 pub const WORD_DIMENSIONS: usize = 96;
@@ -40,8 +41,8 @@ impl Embedder {
             }
             match files.download(&download::endpoint(), monitor) {
                 Ok(()) => {}
-                Err(download::Failure::Interrupted) => return Err(Error::Interrupted),
-                Err(download::Failure::Other(reason)) => {
+                Err(Failure::Interrupted) => return Err(Error::Interrupted),
+                Err(Failure::Other(reason)) => {
                     monitor.warn(&format!(
                         "the embedding model could not be downloaded ({reason}), so hashed words serve; \
                          set HF_ENDPOINT to a mirror, or HF_HUB_OFFLINE=1 to stop trying"
@@ -80,7 +81,8 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn cache_dir() -> Option<PathBuf> {
+/// Where Precedent keeps what serves all of a user's workspaces.
+pub fn cache_dir() -> Option<PathBuf> {
     let dir = variable("PRECEDENT_CACHE_DIR").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("precedent")));
     std::path::absolute(dir?).ok()
 }

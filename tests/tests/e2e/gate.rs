@@ -76,7 +76,10 @@ def twice(cents: int) -> int:
     return cents * 2
 ",
     ),
-    ("tests/test_a.py", "from app import price, state\n\ndef test_euro():\n    state.CURRENCY = 'EUR'\n    assert price\n"),
+    (
+        "tests/test_a.py",
+        "from app import price, state\n\ndef test_euro():\n    state.CURRENCY = 'EUR'\n    assert price\n",
+    ),
     ("tests/test_z.py", "from app import price, state\n\ndef test_quiet():\n    assert price and state.NOTES == []\n"),
 ];
 

@@ -7,6 +7,7 @@ use crate::Language;
 use crate::case::Item;
 use crate::hashed::{HashSet, IndexMap};
 use crate::source::outline::{Entry, Id, Note, Outline, Part, Value, is_capitalized};
+use crate::text::is_among;
 
 pub(super) fn list(outline: &mut Outline) {
     let mut entries = IndexMap::default();
@@ -90,7 +91,7 @@ fn name_for(outline: &Outline, id: Id, item: &Item) -> String {
     let stem = stem.filter(|stem| stem.starts_with(char::is_alphabetic)).unwrap_or("main");
     let is_upper = is_capitalized(stem) || matches!(outline[id].value, Value::Class(_));
     let name = if is_upper { heck::AsUpperCamelCase(stem).to_string() } else { stem.to_lower_camel_case() };
-    let is_reserved = RESERVED.split(' ').any(|word| word == name);
+    let is_reserved = is_among(RESERVED, &name);
     if is_reserved || outline.names.contains_key(&name) { format!("{name}Default") } else { name }
 }
 

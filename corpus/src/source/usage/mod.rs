@@ -12,6 +12,7 @@ use super::outline::{Part, Use};
 use super::reader::{Hint, Library};
 use super::values::Values;
 use super::{Field, Param, Passing, Sources, Type};
+use crate::text::is_among;
 
 /// How deep members and items are described.
 const MAX_DEPTH: usize = 5;
@@ -132,8 +133,7 @@ impl<'s> Usage<'s> {
         let is_known = |hint: Hint| known.iter().any(|ty| is_same_kind(ty, &hint.ty()));
         let receivers = self.library.receivers.iter();
         let offers = |names: &str, (name, leads): &(&str, &[Lead])| {
-            names.split(' ').any(|known| known == *name)
-                && (matches!(*name, "length" | "size") || leads.iter().any(is_called))
+            is_among(names, name) && (matches!(*name, "length" | "size") || leads.iter().any(is_called))
         };
         let mut hints = Vec::new();
         let mut rest = members.clone();

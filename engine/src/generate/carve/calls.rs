@@ -4,7 +4,7 @@ use precedent_corpus::case::{Arg, Expr, Step};
 use precedent_corpus::source::{Definition, Function, FunctionKind, Module};
 
 use super::Carver;
-use crate::generate::scene::is_identifier;
+use crate::generate::names::is_identifier;
 use crate::record::{Argument, Call, Kind};
 use crate::runner::Value;
 

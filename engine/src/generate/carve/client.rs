@@ -3,11 +3,11 @@
 use heck::ToTrainCase;
 use itertools::Itertools;
 use precedent_corpus::case::{Arg, Expr, Item};
+use precedent_corpus::text::is_among;
 
 use crate::generate::draft::Builder;
+use crate::generate::names::{external, named};
 use crate::generate::observe::Writer;
-use crate::generate::propose::plausible::has;
-use crate::generate::scene::{external, named};
 use crate::record::{Request, Served, WebFramework};
 use crate::runner::Value;
 
@@ -38,7 +38,7 @@ pub fn send(writer: &Writer, served: &Served, client: &Expr, request: &Request) 
     let body = request.body.as_ref().map_or(Some(None), |body| writer.literal(body).map(Some))?;
     let is_text = matches!(body, Some(Expr::Text(_)));
     let is_told =
-        |name: &&str| (!has(ROUTINE, name) && !name.starts_with("sec-")) || (is_text && *name == "content-type");
+        |name: &&str| (!is_among(ROUTINE, name) && !name.starts_with("sec-")) || (is_text && *name == "content-type");
     let headers = all.iter().filter_map(|(name, value)| Some((name.as_text().filter(is_told)?, value.clone())));
     let headers = headers.map(|(name, value)| (Expr::Text(name.to_train_case()), value)).collect_vec();
     let (callee, path) = (client.clone().member(request.method.to_lowercase()), Expr::text(&request.path));

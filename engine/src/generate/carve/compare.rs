@@ -5,7 +5,7 @@ use precedent_corpus::case::{Expr, Step};
 
 use super::Carving;
 use crate::generate::draft::Origin;
-use crate::generate::lab::{Lab, program, steps_left};
+use crate::generate::draft::lab::{Lab, program, steps_left};
 use crate::generate::observe::{Writer, are_equal};
 use crate::generate::propose::{is_spy, spies_in};
 use crate::record::Record;

@@ -6,7 +6,8 @@ use precedent_corpus::case::{Expr, Step};
 
 use super::Carver;
 use crate::TestType;
-use crate::generate::scene::{Scene, fixture, named};
+use crate::generate::names::{fixture, named};
+use crate::generate::scene::Scene;
 use crate::record::Record;
 
 /// Leaves one record of each call: the one that suits the type of test.

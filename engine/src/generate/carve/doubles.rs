@@ -6,8 +6,8 @@ use precedent_corpus::case::{Arg, Expr};
 use precedent_corpus::workspace::Framework;
 
 use super::Carver;
+use crate::generate::names::{is_identifier, named};
 use crate::generate::propose::{mocking_library, namespace, product};
-use crate::generate::scene::{is_identifier, named};
 use crate::record::{Event, Kind};
 use crate::runner::Value;
 

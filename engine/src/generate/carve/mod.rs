@@ -17,8 +17,8 @@ use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 pub use served::requests;
 
+use super::draft::lab::Lab;
 use super::draft::{Builder, Draft, Origin, Typing};
-use super::lab::Lab;
 use super::observe::Writer;
 use super::propose::{Subject, Types, is_spy, slots};
 use super::scene::Scene;

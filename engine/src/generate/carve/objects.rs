@@ -4,8 +4,8 @@ use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 
 use super::Carver;
+use crate::generate::names::named;
 use crate::generate::propose::is_spy;
-use crate::generate::scene::named;
 use crate::record::{Call, Kind, Object};
 use crate::runner::{ClassName, MapKind, Value};
 
@@ -124,7 +124,7 @@ impl<'a> Carver<'a> {
     pub(super) fn class(&self, class: &ClassName) -> Option<Expr> {
         match (class.module.as_deref(), class.name.as_str(), &class.file) {
             (Some("pathlib"), "PosixPath", _) => Some(named("pathlib", "Path")),
-            (Some("re"), "Pattern", _) => Some(crate::generate::scene::whole("re").member("compile")),
+            (Some("re"), "Pattern", _) => Some(crate::generate::names::whole("re").member("compile")),
             // It may have been recorded in `__main__`.
             (Some(_), _, Some(file)) => {
                 self.writer.class(&ClassName { module: Some(self.scene.sources.dotted_name(file)), ..class.clone() })

@@ -5,16 +5,17 @@ use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 use precedent_corpus::source::Definition;
+use precedent_corpus::text::is_among;
 use precedent_corpus::workspace::Role;
 
 use super::{Carver, Imports, client};
+use crate::generate::draft::lab::{Lab, program};
 use crate::generate::draft::{Draft, Origin, Typing};
-use crate::generate::lab::{Lab, program};
 use crate::generate::level::looks;
+use crate::generate::names::{fixture, module_name};
 use crate::generate::observe::Writer;
-use crate::generate::propose::plausible::has;
 use crate::generate::propose::{Types, inside, slots, temporary_folder};
-use crate::generate::scene::{Scene, fixture, module_name};
+use crate::generate::scene::Scene;
 use crate::record::{self, Argument, REQUESTS, Record, Served, WebFramework};
 use crate::runner::{Detail, Observation, Program, Value};
 use crate::{Progress, Result, TestType};
@@ -85,13 +86,14 @@ fn exported_apps(scene: &Scene) -> Vec<Expr> {
     let workspace = scene.sources.workspace;
     let package = workspace.file(&scene.module.path).map(|file| file.package);
     let is_usual = |path: &Utf8Path| {
-        has(APP_NAMES, module_name(path)) || has("main index __init__ wsgi asgi", path.file_stem().unwrap_or_default())
+        is_among(APP_NAMES, module_name(path))
+            || is_among("main index __init__ wsgi asgi", path.file_stem().unwrap_or_default())
     };
     let files = workspace.files.iter().filter(|file| file.role == Role::Source && Some(file.package) == package);
     let files = files.map(|file| &file.path).filter(|path| **path == scene.module.path || is_usual(path));
     let of_module = |file: &Utf8PathBuf| {
         let module = scene.sources.module(file).ok()?;
-        let variable = module.variables.iter().find(|variable| has(APP_NAMES, &variable.name))?;
+        let variable = module.variables.iter().find(|variable| is_among(APP_NAMES, &variable.name))?;
         scene.symbol(&Definition { file: file.clone(), name: variable.name.clone(), export: variable.export.clone() })
     };
     files.filter_map(of_module).collect()
@@ -158,7 +160,9 @@ impl<'a> Carver<'a> {
         };
         // The recorded run's database is not the test's.
         let is_database = |expr: &Expr, _| {
-            expr.as_text().and_then(|text| text.rsplit_once('.')).is_some_and(|(_, end)| has("db sqlite sqlite3", end))
+            expr.as_text()
+                .and_then(|text| text.rsplit_once('.'))
+                .is_some_and(|(_, end)| is_among("db sqlite sqlite3", end))
         };
         for slot in slots::find(&self.builder.steps, &is_database) {
             *slot.get_mut(&mut self.builder.steps) = match self.scene.is_python() {
@@ -174,5 +178,5 @@ fn is_inside(scene: &Scene, named: &Argument) -> bool {
     let Some((file, name)) = named.name.as_deref().and_then(|name| name.rsplit_once(':')) else { return false };
     let Ok(module) = scene.sources.module(file.into()) else { return true };
     let mut imports = module.imports.iter().filter(|import| import.name == name);
-    imports.any(|import| has(INSIDE, import.module.specifier.split('.').next().unwrap_or_default()))
+    imports.any(|import| is_among(INSIDE, import.module.specifier.split('.').next().unwrap_or_default()))
 }

@@ -7,8 +7,8 @@ use precedent_corpus::workspace::Framework;
 
 use super::doubles::Answer;
 use super::{Carver, Imports};
+use crate::generate::names::{fixture, module_name};
 use crate::generate::propose::{fake_timers_at, inside, is_ambient, mocking_library, set_variable, temporary_folder};
-use crate::generate::scene::{fixture, module_name};
 use crate::record::{Event, Kind, Object};
 use crate::runner::Value;
 

@@ -76,7 +76,8 @@ impl<'a> Company<'a> {
         while harmless + 1 < harmful {
             let count = harmless.midpoint(harmful);
             let run = self.run(&render::file(self.scene, types, &tests[..count]).text)?;
-            *(if run.status(file, &victim.path) == Some(Status::Failed) { &mut harmful } else { &mut harmless }) = count;
+            *(if run.status(file, &victim.path) == Some(Status::Failed) { &mut harmful } else { &mut harmless }) =
+                count;
         }
         // A test that does not fail again is flaky by itself.
         Ok((harmless < tests.len()).then(|| Clash {

@@ -3,14 +3,12 @@
 
 mod company;
 
-use std::io::Write;
 use std::time::Duration;
 
-use camino::Utf8Path;
 use itertools::Itertools;
 
 use self::company::{Clash, Company};
-use super::link::Needs;
+use super::draft::link::Needs;
 use super::polish::Polisher;
 use super::propose::Types;
 use super::render::{self, Test};
@@ -20,6 +18,8 @@ use crate::{Error, Result};
 
 const PLAIN_FIXTURES: [&str; 4] = ["tmp_path", "monkeypatch", "caplog", "recwarn"];
 const RUNS: usize = 6;
+/// The surroundings of the gate, which no probe has.
+pub const GATE_VARIANT: u32 = 2;
 pub const TIMEOUT: Duration = Duration::from_secs(90);
 
 /// Takes out the tests that fail, and gives the text of the file that passed. `None` if there never were any.
@@ -100,28 +100,4 @@ pub fn is_at(reported: &[String], path: &[String]) -> bool {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('[') || rest.starts_with(": "))
     };
     reported.len() == path.len() && reported.iter().zip(path).all(is_same)
-}
-
-/// The file appears whole or not at all, and never replaces another.
-pub fn write_new(path: &Utf8Path, text: &str) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let mut file = temporary_beside(path)?;
-        file.write_all(text.as_bytes())?;
-        file.persist_noclobber(path)?;
-        Ok(())
-    };
-    crate::sandbox::check_interrupt()?;
-    write().map_err(|error| {
-        Error::Module(format!("cannot write {path}: {error}; `--dry-run` shows the tests without writing them"))
-    })
-}
-
-/// A file that can be renamed to `path`, with the permissions of a new one.
-pub fn temporary_beside(path: &Utf8Path) -> std::io::Result<tempfile::NamedTempFile> {
-    let folder = path.parent().unwrap_or(path);
-    fs_err::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    builder.prefix(".precedent-").tempfile_in(folder)
 }

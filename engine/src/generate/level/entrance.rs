@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, SeqKind, Step};
+use precedent_corpus::text::is_among;
 
 use crate::TestType;
 use crate::generate::draft::{Builder, Draft};
-use crate::generate::propose::plausible::has;
 use crate::generate::propose::silence;
 use crate::generate::scene::Scene;
 
@@ -31,7 +31,7 @@ pub fn entrance(scene: &Scene, draft: &Draft) -> Option<Entrance> {
     let mut chain = std::iter::successors(Some(action.unawaited()), |expr| expr.children().first().copied());
     let request = chain.find_map(|expr| {
         let Expr::Call(callee, args) = expr else { return None };
-        let verb = callee.last_name().filter(|name| has(VERBS, name) && matches!(**callee, Expr::Member(..)))?;
+        let verb = callee.last_name().filter(|name| is_among(VERBS, name) && matches!(**callee, Expr::Member(..)))?;
         Some(Entrance::Request(format!("{} {}", verb.to_uppercase(), route(scene, &args.first()?.value)?)))
     });
     request.or_else(|| {

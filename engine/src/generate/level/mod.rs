@@ -15,10 +15,10 @@ pub use response::{answer, asserted, looks, narrow};
 
 use super::draft::{Draft, Origin};
 use super::living::OwnFile;
-use super::placement::Placement;
+use super::names::module_name;
+use super::plan::{Kit, Placement};
 use super::propose::{Types, is_spy};
-use super::scene::{Scene, module_name};
-use super::targets::Kit;
+use super::scene::Scene;
 use crate::TestType;
 
 /// Why a module has no end-to-end test.

@@ -7,10 +7,10 @@ use camino::Utf8Path;
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Item, Provider};
 use precedent_corpus::source::{Class, Module};
+use precedent_corpus::text::is_among;
 
 use super::exprs;
 use crate::generate::draft::Draft;
-use crate::generate::propose::plausible::has;
 use crate::generate::propose::{Types, is_spy};
 use crate::generate::scene::Scene;
 
@@ -53,7 +53,9 @@ impl<'a> OwnCode<'a> {
     /// A call that replaces one of the project's functions, classes or methods.
     fn is_patch(&self, expr: &Expr) -> bool {
         let Expr::Call(callee, args) = expr else { return false };
-        if !callee.last_name().is_some_and(|name| has("setattr patch object spyOn stub replace create_autospec", name))
+        if !callee
+            .last_name()
+            .is_some_and(|name| is_among("setattr patch object spyOn stub replace create_autospec", name))
         {
             return false;
         }

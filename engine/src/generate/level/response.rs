@@ -4,8 +4,9 @@ use precedent_corpus::case::{Check, Expr};
 
 use super::{Entrance, entrance};
 use crate::generate::draft::Draft;
+use crate::generate::names::fixture;
 use crate::generate::observe::{Fact, Facts, Role, Trial, members};
-use crate::generate::scene::{Scene, fixture};
+use crate::generate::scene::Scene;
 
 /// Of a body that cannot be asserted whole, with the status.
 const MAX_FACTS: usize = 7;

@@ -1,6 +1,4 @@
-//! Gates a change to a file that exists, and makes it. The change answers only for what was not wrong before.
-
-use std::io::Write;
+//! Gates a change to a file that exists. The change answers only for what was not wrong before.
 
 use camino::Utf8Path;
 use itertools::Itertools;
@@ -9,8 +7,6 @@ use crate::generate::gate::TIMEOUT;
 use crate::generate::scene::Scene;
 use crate::runner::{FileRun, Shadow, Status, Surroundings, TestResult};
 use crate::{Error, Result};
-
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Where the scene's test file runs.
 pub struct Ground<'a> {
@@ -41,27 +37,6 @@ impl Ground<'_> {
 
 pub fn describe(test: &TestResult) -> String {
     format!("{}: {}", test.path.join(" "), test.failure.as_deref().unwrap_or_default())
-}
-
-/// The file changes whole or not at all, and only if it still holds `before`. It keeps its byte order mark, its
-/// permissions and the links to it.
-pub fn replace(path: &Utf8Path, before: &str, after: &str) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let path = path.canonicalize_utf8()?;
-        let (now, permissions) = (std::fs::read_to_string(&path)?, path.metadata()?.permissions());
-        let mark = now.strip_suffix(before).filter(|mark| ["", BYTE_ORDER_MARK].contains(mark));
-        let mark = mark.ok_or_else(|| std::io::Error::other("it was changed during the run"))?;
-        if permissions.readonly() {
-            return Err(std::io::Error::other("it is read-only"));
-        }
-        let mut file = tempfile::Builder::new().prefix(".precedent-").tempfile_in(path.with_file_name(""))?;
-        file.as_file().set_permissions(permissions)?;
-        file.write_all([mark, after].concat().as_bytes())?;
-        file.persist(path)?;
-        Ok(())
-    };
-    crate::sandbox::check_interrupt()?;
-    write().map_err(|error| Error::Module(format!("cannot change {path}: {error}; `--dry-run` shows the change")))
 }
 
 /// A unified diff.

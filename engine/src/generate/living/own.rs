@@ -10,7 +10,7 @@ use precedent_corpus::source::Sources;
 use precedent_corpus::syntax::Syntax;
 use precedent_corpus::workspace::Role;
 
-use crate::generate::scene::module_name;
+use crate::generate::names::module_name;
 
 pub struct OwnFile {
     pub path: Utf8PathBuf,

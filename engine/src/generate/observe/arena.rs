@@ -7,10 +7,10 @@ use itertools::Itertools;
 use super::vet::Vetting;
 use super::{Observer, Role, Trial};
 use crate::Result;
-use crate::generate::flaws::price;
-use crate::generate::lab::{BATCH, steps_left};
+use crate::generate::draft::lab::{BATCH, steps_left};
 use crate::generate::scene::Scene;
 use crate::generate::search::Search;
+use crate::generate::select::flaws::price;
 use crate::instrument::SiteId;
 use crate::runner::{Observation, Outcome, Program};
 

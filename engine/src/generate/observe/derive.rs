@@ -9,8 +9,8 @@ use precedent_corpus::workspace::Framework;
 use super::fact::{Expected, Fact, Role};
 use super::literal::{Writer, in_local_time, is_built_in};
 use crate::generate::draft::code;
+use crate::generate::names::{is_identifier, whole};
 use crate::generate::propose::spied_argument;
-use crate::generate::scene::{is_identifier, whole};
 use crate::runner::{Instance, MapKind, Value};
 
 /// A literal up to this long is asserted whole, and only whole.

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use precedent_corpus::case::{Check, Expr, Hole, Step};
+use precedent_corpus::text::is_among;
 
 use super::Observer;
 use super::derive::{Part, derive};
@@ -10,10 +11,9 @@ use super::sights::{Sight, name_arguments, relations, sights};
 use super::trial::{Failure, MAX_FACTS, Trial};
 use crate::Result;
 use crate::generate::carve;
+use crate::generate::draft::lab::{Lab, program, steps_left, unshadow};
+use crate::generate::draft::link::Needs;
 use crate::generate::draft::{Draft, Origin};
-use crate::generate::lab::{Lab, program, steps_left, unshadow};
-use crate::generate::link::Needs;
-use crate::generate::propose::plausible::has;
 use crate::generate::propose::slots;
 use crate::generate::search::Entry;
 use crate::runner::{Detail, Observation, Outcome, Program, Value};
@@ -186,7 +186,7 @@ fn favour_echoes(draft: &Draft, facts: &mut [Fact]) {
 
 /// How many members and items lie between a variable and what the expression reads. A spy's argument is one step away.
 fn reach(expr: &Expr) -> usize {
-    let is_calls = |expr: &Expr| matches!(expr, Expr::Member(_, name) if has(CALLS, name));
+    let is_calls = |expr: &Expr| matches!(expr, Expr::Member(_, name) if is_among(CALLS, name));
     match expr {
         Expr::Index(inner, _) if is_calls(inner) => reach(inner).max(2),
         Expr::Member(..) if is_calls(expr) => 1,

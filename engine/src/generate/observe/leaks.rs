@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::trial::Trial;
 use crate::Result;
-use crate::generate::lab::Lab;
+use crate::generate::draft::lab::Lab;
 use crate::generate::scene::Scene;
 use crate::runner::{Observation, Program, Touch};
 

@@ -4,8 +4,9 @@ use itertools::Itertools;
 use precedent_corpus::case::{Expr, Float, Item, ModuleRef, Provider, SeqKind, Symbol};
 use precedent_corpus::source::Definition;
 
+use crate::generate::names::is_identifier;
 use crate::generate::propose::Types;
-use crate::generate::scene::{Scene, is_identifier};
+use crate::generate::scene::Scene;
 use crate::runner::{ClassName, MapKind, Value};
 
 pub struct Writer<'a> {
@@ -50,7 +51,8 @@ impl Writer<'_> {
 
     /// Whether the text would be another on a colleague's machine, since the module itself does not spell it.
     fn names_platform(&self, text: &str) -> bool {
-        let is_spelled = || self.scene.functions().any(|(_, function)| function.constants.contains(&Expr::text(text)));
+        let is_spelled =
+            || self.scene.module.callables().any(|(_, function)| function.constants.contains(&Expr::text(text)));
         [std::env::consts::OS, "posix", "cpython"].iter().any(|name| name.eq_ignore_ascii_case(text)) && !is_spelled()
     }
 

@@ -22,7 +22,7 @@ pub use literal::{Writer, are_equal, in_local_time};
 pub use sights::{compares_itself, only_reads};
 pub use trial::{Facts, Failure, Trial, is_regex_syntax, members};
 
-use super::lab::Lab;
+use super::draft::lab::Lab;
 
 pub struct Observer<'a> {
     writer: Writer<'a>,

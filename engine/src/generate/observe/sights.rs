@@ -7,10 +7,11 @@ use precedent_corpus::source::{FunctionKind, Type};
 
 use super::fact::{Expected, Fact, Role};
 use crate::generate::draft::{Builder, Draft, Look, Origin, awaits, code};
+use crate::generate::names::fixture;
 use crate::generate::propose::{
     Held, Types, components, file_looks, is_mocking, is_spy, mock_methods, slots, temporary_folder,
 };
-use crate::generate::scene::{Scene, fixture};
+use crate::generate::scene::Scene;
 use crate::instrument::SiteId;
 use crate::runner::Value;
 
@@ -125,7 +126,7 @@ pub fn sights(scene: &Scene, types: &Types, draft: &Draft, held: &Held, sites: &
     }
     let methods = mock_methods(scene, types, &draft.steps).into_iter();
     sights.extend(methods.map(|(_, method)| sight(method, true, Role::Change, 10)));
-    let entered = scene.functions().filter(|(_, function)| scene.any_within(sites, &function.lines));
+    let entered = scene.module.callables().filter(|(_, function)| scene.any_within(sites, &function.lines));
     for call in entered.flat_map(|(_, function)| &function.calls).filter(|_| scene.is_python()).unique() {
         match call.rsplit_once('.') {
             Some(("warnings", "warn")) => {

@@ -6,7 +6,7 @@ use super::Observer;
 use super::leaks::Witnesses;
 use super::trial::{Facts, Trial};
 use crate::Result;
-use crate::generate::lab::Lab;
+use crate::generate::draft::lab::Lab;
 use crate::generate::select::Choice;
 use crate::runner::{Observation, Program, Touch};
 

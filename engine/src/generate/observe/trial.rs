@@ -8,7 +8,7 @@ use precedent_corpus::case::{Expr, Step};
 use super::fact::{Fact, Role};
 use super::literal::Writer;
 use crate::generate::draft::Draft;
-use crate::generate::lab::{program, steps_left};
+use crate::generate::draft::lab::{program, steps_left};
 use crate::generate::scene::Scene;
 use crate::generate::search::Shown;
 use crate::instrument::SiteId;

@@ -1,42 +1,18 @@
 //! Edits a file as its team would, to meet what a tool says of it.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 use precedent_corpus::Language;
 use precedent_corpus::syntax::Syntax;
 use tree_sitter::Node;
 
 use super::{Polished, Standing, python, typescript};
+use crate::generate::edit::{Edit, apply};
 use crate::generate::scene::Scene;
 use crate::runner::Problem;
 
 /// What tsc and mypy say of a value that does not fit where it is passed.
 const BAD_INPUT: &str = "TS2322 TS2345 TS2353 TS2554 TS2559 TS2561 TS2739 TS2740 TS2741 TS2769 \
     arg-type call-arg call-overload dict-item list-item typeddict-item";
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Edit {
-    pub range: Range<usize>,
-    pub text: String,
-}
-
-impl Edit {
-    pub fn insert(at: usize, text: impl Into<String>) -> Self {
-        Self { range: at..at, text: text.into() }
-    }
-
-    pub fn replace(range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { range, text: text.into() }
-    }
-
-    /// A line of its own, above the one on which `node` begins.
-    pub fn above(syntax: &Syntax, node: Node, line: &str) -> Self {
-        let start = node.start_byte() - node.start_position().column;
-        let rest = &syntax.text[start..];
-        Self::insert(start, format!("{}{line}\n", &rest[..rest.len() - rest.trim_start().len()]))
-    }
-}
 
 fn is_bad_input(problem: &Problem) -> bool {
     BAD_INPUT.split_whitespace().contains(problem.rule.as_str())
@@ -81,18 +57,6 @@ fn parse(scene: &Scene, file: &Polished) -> Option<Syntax> {
 fn plain(syntax: &Syntax, problem: &Problem) -> Option<Vec<Edit>> {
     let mend = if syntax.language == Language::Python { python::mend } else { typescript::mend };
     mend(syntax, problem, node_of(syntax, problem)?)
-}
-
-/// Of edits that overlap, the first holds.
-pub fn apply(text: &str, edits: Vec<Edit>) -> String {
-    let (mut result, mut copied) = (String::new(), 0);
-    for edit in edits.into_iter().unique().sorted_by_key(|edit| (edit.range.start, edit.range.end)) {
-        if edit.range.start >= copied {
-            result.extend([&text[copied..edit.range.start], &edit.text]);
-            copied = edit.range.end;
-        }
-    }
-    result + &text[copied..]
 }
 
 /// The node itself, or the nearest one around it, of one of these kinds.

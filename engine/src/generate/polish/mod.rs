@@ -8,7 +8,6 @@ mod typescript;
 use itertools::Itertools;
 
 use self::bench::Bench;
-pub use self::mend::{Edit, apply};
 use super::observe::Trial;
 use super::propose::Types;
 use super::render::{self, Test};

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use precedent_corpus::syntax::{Syntax, children, field};
 use tree_sitter::Node;
 
-use super::mend::{Edit, around};
+use super::mend::around;
+use crate::generate::edit::Edit;
 use crate::runner::Problem;
 
 const FUTURE: &str = "from __future__ import annotations";

@@ -4,7 +4,8 @@ use precedent_corpus::mine::Escape;
 use precedent_corpus::syntax::{Syntax, field};
 use tree_sitter::Node;
 
-use super::mend::{Edit, around};
+use super::mend::around;
+use crate::generate::edit::Edit;
 use crate::runner::Problem;
 
 pub fn mend(syntax: &Syntax, problem: &Problem, node: Node) -> Option<Vec<Edit>> {

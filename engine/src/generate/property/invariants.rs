@@ -6,7 +6,8 @@ use precedent_corpus::case::{Expr, Step};
 use super::claim::{Claim, Property};
 use super::signature::{Signature, kind_of};
 use crate::generate::draft::code;
-use crate::generate::scene::{Scene, whole};
+use crate::generate::names::whole;
+use crate::generate::scene::Scene;
 
 const SIZED: &str = "tyNTLl";
 const LISTS: &str = "NTLl";

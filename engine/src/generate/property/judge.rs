@@ -8,8 +8,9 @@ use precedent_corpus::case::{Expr, Step};
 
 use super::claim::{Claim, Property};
 use crate::Result;
-use crate::generate::lab::{Lab, program};
-use crate::generate::scene::{Scene, named};
+use crate::generate::draft::lab::{Lab, program};
+use crate::generate::names::named;
+use crate::generate::scene::Scene;
 use crate::instrument::SiteId;
 use crate::runner::{Observation, Outcome, Program, Touch, Value};
 

@@ -5,8 +5,9 @@ use precedent_corpus::case::{Arg, Expr, Item, Step};
 
 use super::claim::Property;
 use crate::generate::domain::{Domain, MAX_LENGTH};
+use crate::generate::names::{external, named};
 use crate::generate::render::{Given, Test};
-use crate::generate::scene::{Scene, external, named};
+use crate::generate::scene::Scene;
 
 /// With no `runs`, it draws as many inputs as its library does by default.
 pub fn test(scene: &Scene, property: &Property, seed: u64, runs: Option<usize>) -> Test {

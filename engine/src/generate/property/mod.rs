@@ -12,17 +12,17 @@ mod signature;
 mod stated;
 mod team;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
+use heck::ToSnakeCase;
 use precedent_corpus::Language;
 use precedent_corpus::source::Sources;
 use precedent_corpus::syntax::Syntax;
 use serde::Serialize;
 
 use super::desk::Desk;
-use super::gate::write_new;
-use super::placement::Placement;
-use super::scene::module_name;
-use super::targets::{self, Plan, skip};
+use super::names::module_name;
+use super::plan::{self, Placement, Plan, skip};
+use crate::files::write_new;
 use crate::knowledge::Knowledge;
 use crate::learn::Scope;
 use crate::report::{Finding, Skipped, Tally};
@@ -96,7 +96,7 @@ pub fn generate_properties(options: &PropertyOptions, progress: &dyn Progress) -
     let (workspace, scope) = Scope::discover(&cwd, &paths)?;
     let sources = Sources::new(&workspace);
     let settings = GenerateOptions { cwd, no_sandbox, overrides, ..GenerateOptions::default() };
-    let Plan { files, mut kits, skipped, .. } = targets::plan(&sources, &scope, &settings)?;
+    let Plan { files, mut kits, skipped, .. } = plan::plan(&sources, &scope, &settings)?;
     if !properties.is_empty() && files.len() > 1 {
         return Err(Error::Input("`--property` is about one source file; name that file alone".into()));
     }
@@ -113,18 +113,16 @@ pub fn generate_properties(options: &PropertyOptions, progress: &dyn Progress) -
     for file in files {
         let (path, kit) = (&file.path, &kits[&file.package]);
         let desk = Desk::new(&sources, kit, sources.module(path)?, Syntax::read(&workspace.root, path)?);
-        if properties.is_empty()
-            && desk.own.iter().any(|own| own.has_ours() && own.path.file_stem().is_some_and(|it| it.contains(SUFFIX)))
-        {
+        let joint = if kit.package.language == Language::Python { '_' } else { '-' };
+        let stem = format!("{}{joint}{SUFFIX}", module_name(path));
+        let is_named_so =
+            |file: &Utf8Path| file.file_name().unwrap_or_default().to_snake_case().contains(&stem.to_snake_case());
+        if properties.is_empty() && desk.own.iter().any(|own| own.has_ours() && is_named_so(&own.path)) {
             report.unchanged.push(path.clone());
+            progress.advance(1);
             continue;
         }
-        let joint = if kit.package.language == Language::Python { '_' } else { '-' };
-        let named = path.with_file_name(format!(
-            "{}{joint}{SUFFIX}.{}",
-            module_name(path),
-            path.extension().unwrap_or_default()
-        ));
+        let named = path.with_file_name(format!("{stem}.{}", path.extension().unwrap_or_default()));
         let test_file = placement.place(&named, kit.package, kit.settings.framework, &kit.suites);
         let written = module::properties_of(&desk, &test_file, &properties, progress).and_then(|mut own| {
             for test in own.tests.iter_mut().filter(|_| !dry_run) {

@@ -11,7 +11,7 @@ use super::team::Generators;
 use crate::Result;
 use crate::generate::desk::{Desk, callee};
 use crate::generate::domain::{Domain, WIDEST, call};
-use crate::generate::lab::program;
+use crate::generate::draft::lab::program;
 use crate::runner::{Detail, Outcome, Program, Value};
 
 /// Each step down gives up more: negative numbers, then zero and empty values, then large numbers and all but letters.

@@ -11,13 +11,14 @@ use tree_sitter::Node;
 use super::judge::Judge;
 use super::library::{fast_check, strategies};
 use crate::Result;
-use crate::generate::borrow::is_borrowed;
 use crate::generate::domain::Domain;
 use crate::generate::draft::code;
-use crate::generate::lab::program;
+use crate::generate::draft::lab::program;
+use crate::generate::names::whole;
 use crate::generate::observe::Writer;
+use crate::generate::plan::borrow::is_borrowed;
 use crate::generate::propose::Types;
-use crate::generate::scene::{Scene, whole};
+use crate::generate::scene::Scene;
 use crate::runner::{Detail, Program};
 
 /// Each is a program of its own, which must end within a second.

@@ -5,13 +5,15 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use precedent_corpus::case::{Arg, Expr, Step};
 use precedent_corpus::source::Type;
+use precedent_corpus::text::is_among;
 
 use super::doubles::{give_result, is_spy, product};
 use super::slots::{self, Slot};
 use super::types::Want;
 use super::{Proposer, plausible};
 use crate::generate::draft::{Builder, Draft};
-use crate::generate::scene::{Scene, is_identifier, named};
+use crate::generate::names::{is_identifier, named};
+use crate::generate::scene::Scene;
 use crate::runner::asking;
 
 const MAX_ASKS: usize = 14;
@@ -44,7 +46,7 @@ fn missing<'k>(draft: &Draft, asked: &'k [(usize, String)]) -> Vec<&'k (usize, S
     let objects = objects(&draft.steps);
     let is_missing = |(number, key): &&(usize, String)| {
         let is_lacking = objects.get(*number).is_some_and(|slot| !has_member(slot.get(&draft.steps), key));
-        is_lacking && !key.starts_with("__") && !plausible::has(ROUTINE, key)
+        is_lacking && !key.starts_with("__") && !is_among(ROUTINE, key)
     };
     asked.iter().filter(is_missing).collect()
 }

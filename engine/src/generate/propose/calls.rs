@@ -2,13 +2,15 @@
 
 use precedent_corpus::case::{Arg, Expr, Piece, Step};
 use precedent_corpus::source::{Function, FunctionKind, Param, Passing, Type};
+use precedent_corpus::text::is_among;
 
 use super::doubles::is_spy;
 use super::subjects::Access;
 use super::types::{Want, fields};
 use super::{Proposer, plausible};
 use crate::generate::draft::{Builder, Draft, code};
-use crate::generate::scene::{Scene, whole};
+use crate::generate::names::whole;
+use crate::generate::scene::Scene;
 use crate::runner::Value;
 
 /// Python's special methods that a built-in function calls.
@@ -126,7 +128,7 @@ impl Proposer<'_> {
         let is_async = function.is_async || matches!(self.types.expand(&function.returns), Type::Promise(_));
         let action = match function.params.split_last() {
             Some((last, others))
-                if !self.scene.is_python() && plausible::has("callback cb done", &last.name) && self.chance(60) =>
+                if !self.scene.is_python() && is_among("callback cb done", &last.name) && self.chance(60) =>
             {
                 let required =
                     others.iter().map(|param| Param { optional: false, ..param.clone() }).collect::<Vec<_>>();

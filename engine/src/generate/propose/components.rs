@@ -6,7 +6,7 @@ use precedent_corpus::source::Function;
 use super::Proposer;
 use super::types::Want;
 use crate::generate::draft::{Builder, Draft, Look, code};
-use crate::generate::scene::{external, named};
+use crate::generate::names::{external, named};
 
 const LIBRARY: &str = "@testing-library/react";
 /// An event, and the elements at which it is worth firing.

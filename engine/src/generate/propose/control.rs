@@ -3,13 +3,15 @@
 use camino::Utf8Path;
 use precedent_corpus::case::{Arg, Expr, Float, Step, ValueKind};
 use precedent_corpus::source::Type;
+use precedent_corpus::text::is_among;
 use precedent_corpus::workspace::Framework;
 
 use super::doubles::mocking_library;
 use super::types::Want;
 use super::{Proposer, plausible};
 use crate::generate::draft::{Builder, Draft, code};
-use crate::generate::scene::{Scene, fixture};
+use crate::generate::names::fixture;
+use crate::generate::scene::Scene;
 use crate::runner::Touch;
 
 /// Variables that the runner or the platform sets for every test.
@@ -82,7 +84,9 @@ pub fn silence(scene: &Scene, draft: &Draft, method: &str) -> Option<Step> {
 pub fn fixed_chance(scene: &Scene, draft: &Draft) -> Option<Step> {
     let args = [Expr::global("Math"), Expr::text("random")];
     let is_fixed = calls_method(&draft.steps, |_, own| own.first().is_some_and(|first| first.value == args[0]));
-    if is_fixed || !scene.functions().any(|(_, function)| function.calls.iter().any(|call| call == "Math.random")) {
+    if is_fixed
+        || !scene.module.callables().any(|(_, function)| function.calls.iter().any(|call| call == "Math.random"))
+    {
         return None;
     }
     let (stub, answer) =
@@ -91,12 +95,12 @@ pub fn fixed_chance(scene: &Scene, draft: &Draft) -> Option<Step> {
 }
 
 pub fn is_ambient(variable: &str) -> bool {
-    plausible::has(AMBIENT, variable)
+    is_among(AMBIENT, variable)
 }
 
 pub fn calls_any(scene: &Scene, names: &str) -> bool {
-    let mut calls = scene.functions().flat_map(|(_, function)| &function.calls);
-    calls.any(|call| plausible::has(names, call.rsplit('.').next().unwrap_or(call)))
+    let mut calls = scene.module.callables().flat_map(|(_, function)| &function.calls);
+    calls.any(|call| is_among(names, call.rsplit('.').next().unwrap_or(call)))
 }
 
 fn calls_method(steps: &[Step], holds: impl Fn(&str, &[Arg]) -> bool) -> bool {
@@ -109,7 +113,7 @@ fn sets_variable(draft: &Draft, name: &str) -> bool {
     let name = Expr::text(name);
     draft.steps.iter().any(is_assigned)
         || calls_method(&draft.steps, |method, args| {
-            plausible::has("setenv delenv stubEnv", method) && args.first().is_some_and(|arg| arg.value == name)
+            is_among("setenv delenv stubEnv", method) && args.first().is_some_and(|arg| arg.value == name)
         })
 }
 

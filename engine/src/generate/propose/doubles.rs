@@ -4,12 +4,14 @@ use itertools::Itertools;
 use precedent_corpus::case::{Arg, Expr, Item, Piece, Provider, Step, ValueKind};
 use precedent_corpus::mine::words;
 use precedent_corpus::source::{Param, Type};
+use precedent_corpus::text::is_among;
 use precedent_corpus::workspace::Framework;
 
 use super::types::Want;
 use super::{Access, Proposer, slots};
 use crate::generate::draft::{Builder, Draft, code, is_reserved};
-use crate::generate::scene::{Scene, external, is_identifier, named};
+use crate::generate::names::{external, is_identifier, named};
+use crate::generate::scene::Scene;
 
 impl Proposer<'_> {
     pub(super) fn callback(
@@ -144,8 +146,11 @@ impl Proposer<'_> {
             builder.insert(&mut child);
         }
         for method in ["error", "warn"] {
-            let prints =
-                self.scene.functions().any(|(_, function)| function.calls.contains(&format!("console.{method}")));
+            let prints = self
+                .scene
+                .module
+                .callables()
+                .any(|(_, function)| function.calls.contains(&format!("console.{method}")));
             child.steps.splice(0..0, super::control::silence(self.scene, &child, method).filter(|_| prints));
         }
         child.steps.splice(0..0, super::control::fixed_chance(self.scene, draft));
@@ -162,7 +167,7 @@ pub fn is_mocking(expr: &Expr) -> bool {
 /// What a function of this name gives: `store` for `createStore` or `storeFactory`.
 pub fn product(name: &str) -> String {
     let mut parts = words(name);
-    parts.retain(|word| !super::plausible::has("create make get build new factory open load fetch parse to", word));
+    parts.retain(|word| !is_among("create make get build new factory open load fetch parse to", word));
     match parts.as_slice() {
         [] => "value".into(),
         [verb] if verb.ends_with("ect") => format!("{verb}ion"),
@@ -218,7 +223,7 @@ pub fn mocking_library(scene: &Scene) -> Option<Expr> {
         Framework::Vitest => Some(Expr::global("vi")),
         Framework::Jest => Some(Expr::global("jest")),
         Framework::Mocha if scene.runner.has("sinon") => {
-            let is_required = crate::generate::link::requires(scene);
+            let is_required = crate::generate::draft::link::requires(scene);
             Some(external("sinon", "sinon", if is_required { Item::Whole } else { Item::Default }))
         }
         Framework::Mocha | Framework::Pytest => None,

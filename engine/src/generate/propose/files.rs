@@ -7,7 +7,8 @@ use super::control::{calls_any, is_test_data};
 use super::types::Want;
 use super::{Proposer, plausible, slots};
 use crate::generate::draft::{Builder, Draft, code};
-use crate::generate::scene::{Scene, fixture, named};
+use crate::generate::names::{fixture, named};
+use crate::generate::scene::Scene;
 
 const MAX_DATA_PATHS: usize = 60;
 const FILE_CALLS: &str = "open exists isdir isfile is_dir is_file listdir scandir walk glob iterdir read_text write_text \

@@ -9,7 +9,7 @@ use super::doubles::spied_argument;
 use super::types::Want;
 use super::{Held, Proposer};
 use crate::generate::draft::{Builder, Draft};
-use crate::generate::scene::is_identifier;
+use crate::generate::names::is_identifier;
 use crate::runner::Value;
 
 const MAX_IMPOSTORS: usize = 8;

@@ -14,7 +14,7 @@ const MAX_METHODS: usize = 8;
 /// `validator.check`, where the module calls `self.request_validator.check` and `validator` is a mock. Each comes with
 /// the step that makes its mock.
 pub fn mock_methods(scene: &Scene, types: &Types, steps: &[Step]) -> Vec<(usize, Expr)> {
-    let calls = scene.functions().flat_map(|(_, function)| &function.calls).filter(|_| scene.is_python());
+    let calls = scene.module.callables().flat_map(|(_, function)| &function.calls).filter(|_| scene.is_python());
     let calls = calls.filter_map(|call| call.rsplit('.').next_tuple::<(_, _)>()).unique().collect_vec();
     let mut found = Vec::new();
     for (at, step) in steps.iter().enumerate().filter(|_| !calls.is_empty()) {

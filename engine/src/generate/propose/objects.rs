@@ -10,7 +10,7 @@ use super::pools::pick_early;
 use super::types::Want;
 use super::values::SHALLOW;
 use crate::generate::draft::{Builder, code};
-use crate::generate::scene::{named, whole};
+use crate::generate::names::{named, whole};
 
 impl Proposer<'_> {
     pub(super) fn record(&mut self, builder: &mut Builder, want: &Want, fields: &[Field], depth: usize) -> Expr {

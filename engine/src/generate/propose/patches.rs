@@ -5,13 +5,14 @@ use precedent_corpus::Language;
 use precedent_corpus::case::{Arg, Expr, Item, Provider, Step, Symbol};
 use precedent_corpus::source::{Definition, Type};
 use precedent_corpus::syntax::{Syntax, children, field, line_of, walk};
+use precedent_corpus::text::is_among;
 
 use super::asked::namespace;
 use super::types::Want;
 use super::vary::open_parameters;
 use super::{Proposer, plausible, slots};
 use crate::generate::draft::{Builder, Draft, is_reserved};
-use crate::generate::scene::{fixture, named};
+use crate::generate::names::{fixture, named};
 use crate::instrument::SiteId;
 use crate::sandbox::Effect;
 
@@ -125,9 +126,9 @@ impl Proposer<'_> {
             let root = call.split('.').next().unwrap_or_default();
             let import = self.scene.module.imports.iter().find(|import| import.name == root);
             let origin = import.and_then(|import| import.module.specifier.split('.').next());
-            origin.is_some_and(|origin| plausible::has(origins, origin) || plausible::has(origins, call))
+            origin.is_some_and(|origin| is_among(origins, origin) || is_among(origins, call))
         };
-        let calls = self.scene.functions().flat_map(|(_, function)| &function.calls).filter(is_wanted);
+        let calls = self.scene.module.callables().flat_map(|(_, function)| &function.calls).filter(is_wanted);
         calls.filter(|call| !call.ends_with("Error")).filter_map(|call| self.target(call)).unique().collect()
     }
 
@@ -135,10 +136,10 @@ impl Proposer<'_> {
     fn target(&self, call: &str) -> Option<String> {
         let module = &self.scene.module;
         let root = call.split('.').next()?;
-        let is_name = call.split('.').all(crate::generate::scene::is_identifier) && !call.starts_with("os.path.");
+        let is_name = call.split('.').all(crate::generate::names::is_identifier) && !call.starts_with("os.path.");
         let own = || format!("{}.{call}", self.scene.sources.dotted_name(&module.path));
         match module.imports.iter().find(|import| import.name == root) {
-            _ if !is_name || root.starts_with('_') || plausible::has(VITAL, root) => None,
+            _ if !is_name || root.starts_with('_') || is_among(VITAL, root) => None,
             Some(import) if import.item == Item::Whole && import.module.specifier.starts_with(root) => {
                 Some(call.into())
             }
@@ -149,7 +150,7 @@ impl Proposer<'_> {
 
     fn error_class(&self, dotted: &str) -> Option<Expr> {
         let (module, mut names) = (&self.scene.module, dotted.split('.'));
-        let name = names.next().filter(|name| crate::generate::scene::is_identifier(name))?;
+        let name = names.next().filter(|name| crate::generate::names::is_identifier(name))?;
         let root = match (
             module.imports.iter().find(|import| import.name == name),
             module.classes.iter().find(|class| class.name == name),

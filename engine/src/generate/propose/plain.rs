@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step, ValueKind};
 use precedent_corpus::source::Type;
+use precedent_corpus::text::is_among;
 
 use super::doubles::plain_spy;
 use super::edits::Edit;
@@ -13,7 +14,7 @@ use super::slots::{self, Slot};
 use super::types::Want;
 use super::{Proposer, is_spy, plausible};
 use crate::generate::draft::Draft;
-use crate::generate::scene::is_identifier;
+use crate::generate::names::is_identifier;
 
 const SMALL: std::ops::RangeInclusive<i64> = 1..=12;
 const FILLERS: [&str; 4] = ["a", "b", "alpha", "beta"];
@@ -167,7 +168,7 @@ impl Proposer<'_> {
             Some(Type::Literal(literal)) => literal,
             Some(Type::Function { .. }) if value.is_literal() => plain_spy(self.scene)?,
             Some(Type::Dict(..) | Type::Record(_) | Type::Shape(_)) if !want.is_declared => Expr::Map(Vec::new()),
-            None if !value.is_literal() && plausible::has("item elem element value val key x", &want.name) => {
+            None if !value.is_literal() && is_among("item elem element value val key x", &want.name) => {
                 Expr::text(FILLERS[0])
             }
             None if value.size() == 1 && value.is_literal() => (*team.first()?).clone(),

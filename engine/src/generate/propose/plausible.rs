@@ -2,6 +2,7 @@
 
 use precedent_corpus::mine::words;
 use precedent_corpus::source::Type;
+use precedent_corpus::text::is_among;
 
 /// The words of a name, and the strings that they suggest.
 const TEXTS: [(&str, &[&str]); 13] = [
@@ -26,7 +27,7 @@ pub const NUMBERS: [i64; 10] = [2, 3, 5, 1, 10, 4, 7, 12, 100, 42];
 
 /// The strings that suit this name in particular.
 pub fn suggested(name: &str) -> Option<&'static [&'static str]> {
-    let found = words(name).into_iter().rev().find_map(|word| TEXTS.iter().find(|(names, _)| has(names, &word)));
+    let found = words(name).into_iter().rev().find_map(|word| TEXTS.iter().find(|(names, _)| is_among(names, &word)));
     found.map(|(_, texts)| *texts)
 }
 
@@ -44,26 +45,26 @@ pub fn type_of(name: &str) -> Option<Type> {
     let (first, last) = (words.first()?, words.last()?);
     let function = Type::Function { params: Vec::new(), returns: Box::default() };
     Some(match () {
-        () if has("callback cb fn func function handler listener done next predicate", last)
+        () if is_among("callback cb fn func function handler listener done next predicate", last)
             || (first == "on" && words.len() > 1) =>
         {
             function
         }
-        () if has("is has should allow enable enabled use force strict verbose skip show hide include", first) => {
+        () if is_among("is has should allow enable enabled use force strict verbose skip show hide include", first) => {
             Type::Bool
         }
-        () if has(
+        () if is_among(
             "count size length index idx n i num number limit offset width height depth level version timeout status delay jitter seconds interval",
             last,
         ) =>
         {
             Type::Int
         }
-        () if has("options opts config settings context kwargs params event", last) => {
+        () if is_among("options opts config settings context kwargs params event", last) => {
             Type::Dict(Box::new(Type::Text), Box::default())
         }
-        () if last == "name" || TEXTS.iter().any(|(names, _)| has(names, last)) => Type::Text,
-        () if has("list iterable seq sequence array", last)
+        () if last == "name" || TEXTS.iter().any(|(names, _)| is_among(names, last)) => Type::Text,
+        () if is_among("list iterable seq sequence array", last)
             || (last.ends_with('s') && !last.ends_with("ss") && last.len() > 3) =>
         {
             Type::List(Box::default())
@@ -74,21 +75,17 @@ pub fn type_of(name: &str) -> Option<Type> {
 
 /// Whether a constructor's parameter of this name is what its object holds.
 pub fn is_content(name: &str) -> bool {
-    has("val value values data iterable items elements initial text source", name)
+    is_among("val value values data iterable items elements initial text source", name)
 }
 
 /// Whether the name is that of a point in time.
 pub fn is_moment(name: &str) -> bool {
-    words(name).last().is_some_and(|last| has("now time datetime dt at", last))
+    words(name).last().is_some_and(|last| is_among("now time datetime dt at", last))
 }
 
 /// Whether the name is a folder's (`true`) or a file's.
 pub fn path_kind(name: &str) -> Option<bool> {
     let last = words(name).pop()?;
-    let is_folder = has("dir directory folder root cwd", &last);
-    (is_folder || has("file filename path filepath infile outfile fname", &last)).then_some(is_folder)
-}
-
-pub fn has(list: &str, word: &str) -> bool {
-    list.split(' ').any(|item| item == word)
+    let is_folder = is_among("dir directory folder root cwd", &last);
+    (is_folder || is_among("file filename path filepath infile outfile fname", &last)).then_some(is_folder)
 }

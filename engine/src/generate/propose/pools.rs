@@ -57,7 +57,7 @@ impl<'a> Pools<'a> {
             names.iter().for_each(|name| pools.by_name.entry(name).or_default().push(recipe));
             types.iter().for_each(|name| pools.by_type.entry(name).or_default().push(recipe));
         }
-        for (_, function) in scene.functions() {
+        for (_, function) in scene.module.callables() {
             pools.constants.extend(literals(&function.constants, &function.regexes, rng));
         }
         for variable in &scene.module.variables {
@@ -168,7 +168,7 @@ pub fn constants_near(scene: &Scene, function: &Function, rng: &mut Rng) -> Vec<
         };
         let is_new = |other: &Function| !near.iter().any(|known| std::ptr::eq(*known, other));
         let more: Vec<_> =
-            scene.functions().filter(|(class, other)| is_new(other) && is_called(*class, other)).collect();
+            scene.module.callables().filter(|(class, other)| is_new(other) && is_called(*class, other)).collect();
         near.extend(more.into_iter().map(|(_, function)| function));
     }
     let mut found = IndexSet::new();

@@ -9,7 +9,7 @@ use precedent_corpus::workspace::Role;
 
 use super::calls::special_method;
 use super::{Access, Proposer, Subject};
-use crate::generate::draft::{Builder, Draft, Look, Origin, Typing, has_call, substitute, value_of};
+use crate::generate::draft::{Builder, Draft, Look, Origin, Typing, may_call, substitute, value_of};
 use crate::generate::scene::Scene;
 use crate::runner::Observation;
 
@@ -74,7 +74,7 @@ impl Proposer<'_> {
     /// The whole case, and the case up to its first call of a subject.
     pub fn drafts_of(&self, case: &Case) -> Vec<Draft> {
         let acts = |step: &Step| match step {
-            Step::Expect { actual, .. } => has_call(actual) && !is_only_a_look(actual),
+            Step::Expect { actual, .. } => may_call(actual) && !is_only_a_look(actual),
             _ => true,
         };
         let direct = case.steps.iter().position(|step| self.subject_called(step).is_some());

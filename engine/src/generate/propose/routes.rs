@@ -6,10 +6,10 @@ use itertools::Itertools;
 use precedent_corpus::case::{Arg, Expr};
 use precedent_corpus::mine::Suite;
 use precedent_corpus::syntax::{Syntax, children, field, walk};
+use precedent_corpus::text::is_among;
 use tree_sitter::Node;
 
 use super::Proposer;
-use super::plausible::has;
 use super::types::Want;
 use crate::TestType;
 use crate::generate::draft::{Builder, Draft};
@@ -65,7 +65,7 @@ impl Proposer<'_> {
                 prefix.trim_end_matches('/'),
                 if path == "/" && !prefix.is_empty() { "" } else { path }
             );
-            redirect(&mut action, verb, &path, has("post put patch", verb).then_some(&body), scene.is_python());
+            redirect(&mut action, verb, &path, is_among("post put patch", verb).then_some(&body), scene.is_python());
             draft.steps.truncate(draft.steps.len() - usize::from(!follows));
             let mut builder = Builder::before(&draft, draft.steps.len());
             builder.bind("response", action);
@@ -87,7 +87,7 @@ fn redirect(action: &mut Expr, verb: &str, path: &str, body: Option<&Expr>, is_p
         let Expr::Member(holder, name) = &mut **callee else { return };
         if name == "send" && body.is_none() {
             *expr = (**holder).clone();
-        } else if has(VERBS, name)
+        } else if is_among(VERBS, name)
             && !args.is_empty()
             && !matches!(holder.last_name(), Some("json" | "body" | "headers"))
         {
@@ -127,11 +127,12 @@ impl Declared {
                                 "route" => listed,
                                 verb => vec![verb.into()],
                             };
-                            let verbs = verbs.into_iter().filter(|verb| has(VERBS, verb));
+                            let verbs = verbs.into_iter().filter(|verb| is_among(VERBS, verb));
                             self.routes.extend(verbs.map(|verb| (verb, filled(path))));
                         }
                         Some(key)
-                            if name == "get" && callee.named_child(0).is_some_and(|it| has(BODIES, last_name(it))) =>
+                            if name == "get"
+                                && callee.named_child(0).is_some_and(|it| is_among(BODIES, last_name(it))) =>
                         {
                             self.fields.insert(key.into());
                         }
@@ -141,7 +142,7 @@ impl Declared {
                 ("keyword_argument", [name, value]) if syntax.text_of(*name).ends_with("prefix") => {
                     self.prefixes.extend(text(value).map(String::from));
                 }
-                ("subscript", [holder, key]) if has(BODIES, last_name(*holder)) => {
+                ("subscript", [holder, key]) if is_among(BODIES, last_name(*holder)) => {
                     self.fields.extend(text(key).map(String::from));
                 }
                 ("member_expression", [holder, key]) if last_name(*holder) == "body" => {

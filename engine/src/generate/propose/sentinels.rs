@@ -3,8 +3,8 @@
 use precedent_corpus::case::Expr;
 use precedent_corpus::mine::words;
 use precedent_corpus::source::{Definition, Type, Variable};
+use precedent_corpus::text::is_among;
 
-use super::plausible::has;
 use crate::generate::scene::Scene;
 
 const MAX_SENTINELS: usize = 3;
@@ -25,9 +25,9 @@ pub fn sentinels(scene: &Scene) -> Vec<Expr> {
             variable.name == definition.name
                 && matches!(variable.ty, Type::Unknown | Type::External(_) | Type::Named { .. })
         };
-        let is_read = scene.functions().any(|(_, function)| function.reads.contains(&definition.name));
+        let is_read = scene.module.callables().any(|(_, function)| function.reads.contains(&definition.name));
         let is_named_so = !definition.name.contains(char::is_lowercase)
-            || words(&definition.name).iter().any(|word| has(SENTINEL_WORDS, word));
+            || words(&definition.name).iter().any(|word| is_among(SENTINEL_WORDS, word));
         is_named_so
             && (is_read || definition.file != module.path)
             && scene.sources.module(&definition.file).is_ok_and(|home| home.variables.iter().any(is_it))

@@ -7,7 +7,7 @@ use precedent_corpus::source::Type;
 use super::doubles::block_function;
 use super::types::Want;
 use super::{Access, Held, Proposer, slots};
-use crate::generate::draft::{Builder, Draft, awaits, code, has_call};
+use crate::generate::draft::{Builder, Draft, awaits, code, may_call};
 use crate::runner::Value;
 
 const MAX_REPEATS: i64 = 300;
@@ -132,7 +132,7 @@ impl Proposer<'_> {
 
     /// Fires an event that the module may listen for on the window or the document.
     pub(super) fn dispatch_event(&mut self, draft: &mut Draft) -> Option<()> {
-        let calls = self.scene.functions().flat_map(|(_, function)| &function.calls);
+        let calls = self.scene.module.callables().flat_map(|(_, function)| &function.calls);
         let targets = calls.filter_map(|call| call.strip_suffix(".addEventListener"));
         let target = self.rng.choice(targets.filter(|target| ["window", "document"].contains(target)).collect_vec())?;
         let is_name = |name: &Expr| matches!(name, Expr::Text(name) if name.len() > 2 && name.chars().all(|c| c.is_ascii_lowercase()));
@@ -182,7 +182,7 @@ impl Proposer<'_> {
                 Expr::Lambda { params: vec!["*args".into()], body: Box::new(call), is_async: false }
             }
             // It keeps what it did, such as throwing or calling its parameter.
-            Expr::Lambda { params, body, is_async } if has_call(body) => {
+            Expr::Lambda { params, body, is_async } if may_call(body) => {
                 let mut block = block_function(self.scene, *is_async, [call, (**body).clone()]);
                 if let Expr::Code { pieces, .. } = &mut block
                     && let precedent_corpus::case::Piece::Text(head) = &mut pieces[0]

@@ -6,9 +6,10 @@ use precedent_corpus::mine::Suite;
 use precedent_corpus::syntax::{Syntax, children, field, walk};
 use tree_sitter::Node;
 
-use crate::generate::link::Needs;
-use crate::generate::polish::{Edit, apply};
-use crate::generate::scene::{Scene, is_identifier, named, whole};
+use crate::generate::draft::link::Needs;
+use crate::generate::edit::{Edit, apply};
+use crate::generate::names::{is_identifier, named, whole};
+use crate::generate::scene::Scene;
 
 const FIXTURES: [(&str, &str); 6] = [
     ("caplog", "pytest.LogCaptureFixture"),

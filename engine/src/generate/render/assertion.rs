@@ -6,8 +6,9 @@ use precedent_corpus::mine::Assertions;
 use precedent_corpus::workspace::Framework;
 
 use crate::generate::draft::code;
-use crate::generate::link::requires;
-use crate::generate::scene::{Scene, external, named};
+use crate::generate::draft::link::requires;
+use crate::generate::names::{external, named};
+use crate::generate::scene::Scene;
 
 pub fn phrased(scene: &Scene, step: &Step) -> Step {
     let Step::Expect { actual, check } = step else { return step.clone() };

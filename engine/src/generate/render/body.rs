@@ -7,9 +7,10 @@ use precedent_corpus::source::Type;
 use super::Test;
 use super::names::{name_results, name_spies, renumber};
 use crate::generate::draft::{code, substitute, use_counts};
+use crate::generate::names::whole;
 use crate::generate::observe::{Failure, Role, Trial, is_regex_syntax, members};
 use crate::generate::propose::{Types, Want, components, is_spy, slots};
-use crate::generate::scene::{Scene, whole};
+use crate::generate::scene::Scene;
 use crate::generate::select::Choice;
 
 /// A value up to this long is written where it is used.

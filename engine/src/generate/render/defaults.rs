@@ -8,8 +8,9 @@ use precedent_corpus::case::{Expr, Step, ValueKind};
 use super::Test;
 use super::body::keep_literal_type;
 use super::names::is_spelled;
+use crate::generate::names::is_identifier;
 use crate::generate::propose::{Types, is_spy, slots};
-use crate::generate::scene::{Scene, is_identifier};
+use crate::generate::scene::Scene;
 
 const MIN_OBJECTS: usize = 3;
 const MIN_ENTRIES: usize = 3;

@@ -5,9 +5,10 @@ use precedent_corpus::case::{Expr, Item, Step};
 
 use super::Test;
 use crate::generate::draft::code;
-use crate::generate::link::requires;
+use crate::generate::draft::link::requires;
+use crate::generate::names::{external, named};
 use crate::generate::propose::{process_variable, temporary_folder};
-use crate::generate::scene::{Scene, external, named};
+use crate::generate::scene::Scene;
 
 /// A method that changes the world, and the one that puts it back.
 const UNDOING: [(&str, &str); 4] = [

@@ -9,9 +9,10 @@ use precedent_corpus::syntax::{Syntax, field, walk};
 use precedent_corpus::workspace::Role;
 use tree_sitter::Node;
 
-use crate::generate::link::{self, Needs, specifier_of};
-use crate::generate::polish::{Edit, apply};
-use crate::generate::scene::{Scene, named};
+use crate::generate::draft::link::{self, Needs, specifier_of};
+use crate::generate::edit::{Edit, apply};
+use crate::generate::names::named;
+use crate::generate::scene::Scene;
 use crate::runner::Import;
 
 /// The modules of Python's standard library that tests commonly use. They come first, as isort would have it.

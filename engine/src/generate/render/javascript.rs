@@ -11,12 +11,11 @@ use super::hooks::Hooks;
 use super::shared::{lift_helpers, lift_set_up};
 use super::table::{Table, tables};
 use super::{File, Test, assertion, imports, indented, jsx, print_step, printer};
+use crate::generate::draft::link::{Needs, requires};
+use crate::generate::names::{module_name, named};
 use crate::generate::propose::Types;
-
-use crate::generate::link::{Needs, requires};
-
-use crate::generate::group::Group;
-use crate::generate::scene::{Scene, module_name, named};
+use crate::generate::scene::Scene;
+use crate::generate::select::group::Group;
 use crate::runner::Import;
 
 struct Layout<'a> {

@@ -4,7 +4,8 @@ use precedent_corpus::case::print::Printer;
 use precedent_corpus::case::{Arg, Expr, Piece, Step};
 
 use crate::generate::draft::code;
-use crate::generate::scene::{Scene, is_identifier};
+use crate::generate::names::is_identifier;
+use crate::generate::scene::Scene;
 
 /// In characters, on one line.
 const MAX_PROPS: usize = 56;

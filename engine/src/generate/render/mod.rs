@@ -26,7 +26,7 @@ pub use self::javascript::{group, group_word, import_runner};
 pub use self::stated::{Given, unmarked};
 pub use self::title::{Summary, summaries};
 use super::draft::awaits;
-use super::link::Needs;
+use super::draft::link::Needs;
 use super::observe::Trial;
 use super::propose::Types;
 use super::scene::Scene;

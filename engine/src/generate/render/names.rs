@@ -4,8 +4,9 @@ use precedent_corpus::case::{Expr, Piece, Step};
 use precedent_corpus::source::Type;
 
 use crate::generate::draft::{is_reserved, rename};
+use crate::generate::names::is_identifier;
 use crate::generate::propose::{Types, is_spy, product, slots};
-use crate::generate::scene::{Scene, is_identifier};
+use crate::generate::scene::Scene;
 
 /// Where an object has a name only so that its spies can be asserted, gives these the names.
 pub fn name_spies(steps: &mut Vec<Step>) {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use itertools::Itertools;
 use precedent_corpus::case::{Check, Expr, SeqKind, Step};
+use precedent_corpus::text::is_among;
 
 use super::annotate::annotated;
 use super::shared::{lift_helpers, lift_set_up};
@@ -12,10 +13,10 @@ use super::table::{Table, tables};
 use super::title::slug;
 use super::unittest::{as_test_cases, writes_test_cases};
 use super::{File, Test, imports, indented, printer};
-use crate::generate::link::Needs;
+use crate::generate::draft::link::Needs;
+use crate::generate::names::whole;
 use crate::generate::propose::Types;
-use crate::generate::propose::plausible::has;
-use crate::generate::scene::{Scene, whole};
+use crate::generate::scene::Scene;
 
 pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File {
     let mut tables = tables(scene, types, tests);
@@ -91,7 +92,7 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
 fn without_echo(function: &str, title: &str) -> Option<String> {
     let (own, said) = (function.split('_').collect_vec(), title.split('_').collect_vec());
     let is_verb = said[0].starts_with(own[0].trim_end_matches(['y', 'e']))
-        || (said[0] == "returns" && has("get find create make build", own[0]));
+        || (said[0] == "returns" && is_among("get find create make build", own[0]));
     let skipped = if is_verb && said[1..].starts_with(&own[1..]) { own.len() } else { 1 + own.len() };
     let is_echo = (is_verb && skipped == own.len() && (own.len() > 1 || said.len() == 1))
         || (said[0] == "returns" && said[1..].starts_with(&own));

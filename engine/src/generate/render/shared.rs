@@ -4,10 +4,11 @@ use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
 
 use super::Test;
+use crate::generate::draft::link::Needs;
 use crate::generate::draft::substitute;
-use crate::generate::link::Needs;
+use crate::generate::names::fixture;
 use crate::generate::propose::{is_mocking, is_spy};
-use crate::generate::scene::{Scene, fixture};
+use crate::generate::scene::Scene;
 
 /// Fewer tests read better with their own set-up.
 const MIN_TESTS: usize = 3;

@@ -5,10 +5,10 @@ use precedent_corpus::case::Step;
 use precedent_corpus::case::print::Printer;
 
 use super::{Test, file, indented};
-use crate::generate::group::Group;
 use crate::generate::propose::Types;
 use crate::generate::scene::Scene;
 use crate::generate::select::Choice;
+use crate::generate::select::group::Group;
 use crate::report::CaseKind;
 
 /// The inputs that a property's library draws for it. It is empty for any other test.

@@ -13,8 +13,8 @@ use super::Test;
 use super::body::compact;
 use super::title::key;
 use super::unittest::writes_test_cases;
+use crate::generate::draft::link::Needs;
 use crate::generate::draft::{Builder, Draft, rename};
-use crate::generate::link::Needs;
 use crate::generate::propose::{Types, is_mocking, is_spy, slots};
 use crate::generate::scene::Scene;
 

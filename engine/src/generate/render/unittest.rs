@@ -5,9 +5,10 @@ use precedent_corpus::mine::Assertions;
 use precedent_corpus::syntax::{Syntax, children, field, has_token, walk};
 use tree_sitter::Node;
 
-use crate::generate::link::Needs;
-use crate::generate::polish::{Edit, apply};
-use crate::generate::scene::{Scene, named, whole};
+use crate::generate::draft::link::Needs;
+use crate::generate::edit::{Edit, apply};
+use crate::generate::names::{named, whole};
+use crate::generate::scene::Scene;
 
 /// `code` has no imports yet. A class that takes fixtures, has a table or awaits stays pytest's, as it must.
 pub fn as_test_cases(scene: &Scene, code: String, needs: &mut Needs) -> String {

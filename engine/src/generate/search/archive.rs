@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use crate::generate::draft::{Draft, Origin};
-use crate::generate::goals::Goals;
 use crate::generate::propose::{Held, uses_fake_timers};
+use crate::generate::scene::goals::Goals;
 use crate::instrument::SiteId;
 use crate::runner::{Touch, Value};
 

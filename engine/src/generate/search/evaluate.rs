@@ -4,16 +4,17 @@ use std::mem::{Discriminant, discriminant};
 
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
+use precedent_corpus::text::is_among;
 
 use super::archive::{Entry, Shown, fingerprint};
 use super::{Follow, Search};
 use crate::Result;
 use crate::generate::carve;
-use crate::generate::draft::{Draft, Origin, Typing, has_call, is_deletion};
-use crate::generate::flaws::idle_calls;
-use crate::generate::lab::{program, steps_left, unshadow};
+use crate::generate::draft::lab::{program, steps_left, unshadow};
+use crate::generate::draft::{Draft, Origin, Typing, is_deletion, may_call};
 use crate::generate::level::entrance;
 use crate::generate::propose::{Control, adapt, controlled, plausible, slots, spies_in};
+use crate::generate::select::flaws::idle_calls;
 use crate::instrument::SiteKind;
 use crate::report::Finding;
 use crate::runner::{Observation, Outcome, Program, Thrown, Touch, Value};
@@ -168,7 +169,7 @@ impl Search<'_> {
         // A look-up that found nothing, whose result is passed on as if it had.
         let is_missing = |(expr, value): &&(Expr, Value)| {
             let is_passed = |name: &str| {
-                draft.value_of(name).is_some_and(has_call) && draft.steps.iter().any(|step| step.uses(name))
+                draft.value_of(name).is_some_and(may_call) && draft.steps.iter().any(|step| step.uses(name))
             };
             matches!(value, Value::Undefined | Value::Null) && expr.as_var().is_some_and(is_passed)
         };
@@ -236,7 +237,7 @@ impl Search<'_> {
         );
         self.records[subject].trouble = Some(format!("every input that was tried made it fail ({error_text})"));
         // Python's own functions, and its parser of arguments, refuse a value of the right type in these ways.
-        let is_refusal = plausible::has("ValueError SystemExit", &error.class.name);
+        let is_refusal = is_among("ValueError SystemExit", &error.class.name);
         // A statement such as `del args.name` may have left an input short of its type.
         let is_tampered = draft.steps.iter().any(is_deletion);
         if draft.typing != Typing::Declared || !is_in_subject || is_refusal || is_tampered {
@@ -276,7 +277,7 @@ fn gist(value: &Value) -> (Discriminant<Value>, bool) {
 fn is_scaffolding(step: &Step) -> bool {
     let judges = |expr: &Expr| match expr {
         Expr::Member(object, name) if object.last_name() == Some("pytest") => {
-            plausible::has("skip xfail fail importorskip raises warns", name)
+            is_among("skip xfail fail importorskip raises warns", name)
         }
         // `sys._current_frames()` tells of the process that happens to run the test.
         Expr::Member(object, name) if object.last_name() == Some("sys") => name.starts_with('_'),

@@ -17,7 +17,7 @@ pub use shrink::Revision;
 use trace::Follow;
 
 use super::draft::Draft;
-use super::lab::Lab;
+use super::draft::lab::Lab;
 use super::level::Level;
 use super::propose::Proposer;
 use super::scene::Scene;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Entry, Search};
 use crate::Result;
-use crate::generate::lab::program;
+use crate::generate::draft::lab::program;
 use crate::generate::propose::{TIMESTAMP, with_asking};
 use crate::runner::{Outcome, Program, Thrown, Touch, Value};
 

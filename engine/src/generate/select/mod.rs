@@ -1,6 +1,8 @@
 //! Selects the few trials that take the branches and catch the faults, and the few facts that each needs.
 
 mod facts;
+pub mod flaws;
+pub mod group;
 mod split;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -9,8 +11,8 @@ use itertools::Itertools;
 use precedent_corpus::case::{Expr, Float, Step};
 pub use split::split;
 
+use self::group::{Group, group};
 use super::draft::{Origin, is_deletion};
-use super::group::{Group, group};
 use super::observe::{Facts, Role, Trial};
 use super::propose::{Subject, slots};
 use super::scene::Scene;

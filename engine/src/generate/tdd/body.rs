@@ -12,7 +12,7 @@ use tree_sitter::Node;
 use super::example::{Example, Expected};
 use super::search::{Branch, fill};
 use super::signature::TYPESCRIPT_STUB;
-use crate::generate::polish::{Edit, apply};
+use crate::generate::edit::{Edit, apply};
 
 pub const FAKE_MARK: &str = "Fake it: this only looks up the examples of its tests.";
 pub const FAKE_REFUSAL: &str = "not implemented";

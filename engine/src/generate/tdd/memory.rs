@@ -9,8 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::body::Body;
 use crate::Result;
+use crate::files::write_whole;
 use crate::generate::desk::Desk;
-use crate::generate::temporary_beside;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
@@ -37,11 +37,7 @@ impl Memory {
     }
 
     pub fn save(&self, desk: &Desk) -> Result<()> {
-        let path = file(desk);
-        let mut temporary = temporary_beside(&path)?;
-        temporary.write_all(&serde_json::to_vec(self).map_err(std::io::Error::from)?)?;
-        temporary.persist(path).map_err(std::io::Error::from)?;
-        Ok(())
+        Ok(write_whole(&file(desk), &serde_json::to_vec(self).map_err(std::io::Error::from)?)?)
     }
 
     /// What `green` wrote, if nobody has changed it since.

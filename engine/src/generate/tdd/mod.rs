@@ -20,13 +20,13 @@ pub use refactor::{Difference, Suggestion};
 use serde::Serialize;
 
 use super::desk::Desk;
-use super::targets::Kit;
-use super::{gate, living};
+use super::living;
+use super::plan::Kit;
 use crate::knowledge::Knowledge;
 use crate::learn::Scope;
 use crate::runner::{Runner, Status, TestResult};
 use crate::settings::Settings;
-use crate::{Error, Event, GenerateOptions, Overrides, Progress, Result};
+use crate::{Error, Event, GenerateOptions, Overrides, Progress, Result, files};
 
 #[derive(Debug, Clone, Default)]
 pub struct TddOptions {
@@ -129,7 +129,7 @@ pub fn generate_tdd(options: &TddOptions, progress: &dyn Progress) -> Result<Tdd
     let package = &workspace.packages[package];
     let settings = Settings::load(&workspace, package, &options)?;
     let runner = Runner::locate(&workspace, package, settings.framework, &settings.sandbox)?;
-    let kit = Kit { package, settings, runner, suites };
+    let kit = Kit { package, settings, runner, suites, packs: Vec::new() };
     let desk = Desk::new(&sources, &kit, module, syntax);
     progress.stage("Running tests", None);
     let report = match phase {
@@ -184,7 +184,7 @@ fn empty_module(workspace: &Workspace, path: &Utf8Path, package: usize) -> Modul
 /// Makes the file, or changes it if it still holds `before`.
 fn write(desk: &Desk, path: &Utf8Path, before: &str, after: &str) -> Result<()> {
     let file = desk.sources.workspace.root.join(path);
-    if file.exists() { living::replace(&file, before, after) } else { gate::write_new(&file, after) }
+    if file.exists() { files::replace(&file, before, after) } else { files::write_new(&file, after) }
 }
 
 /// How many of the module's own tests ran on this text of it, and those that failed.

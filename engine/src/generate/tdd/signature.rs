@@ -7,9 +7,10 @@ use precedent_corpus::mine::words;
 
 use super::example::Example;
 use crate::generate::draft::is_reserved;
-use crate::generate::link::requires;
+use crate::generate::draft::link::requires;
+use crate::generate::names::is_identifier;
 use crate::generate::render::printer;
-use crate::generate::scene::{Scene, is_identifier};
+use crate::generate::scene::Scene;
 use crate::{Error, Result};
 
 /// Words of a behaviour that name nothing.

@@ -1,11 +1,11 @@
 //! Erases the type syntax that the grammar groups wrongly: it reads `a && b!.c` as `(a && b)!.c`.
 
 use precedent_corpus::language::is_typescript;
-use precedent_corpus::syntax::{Syntax, children};
+use precedent_corpus::syntax::{Syntax, children, field};
 use tree_sitter::Node;
 
 use crate::instrument::edits::Edits;
-use crate::instrument::rewrite::{end_of, field};
+use crate::instrument::rewrite::end_of;
 
 /// Erasing one can show the next, as in `a && b!.c as T`.
 const MAX_ROUNDS: usize = 4;

@@ -1,12 +1,12 @@
 //! Counters, logs of compared values and mutants for JavaScript's expressions.
 
-use precedent_corpus::syntax::children;
+use precedent_corpus::syntax::{children, field, sides, token, unwrapped};
 use tree_sitter::Node;
 
 use super::optional::{self, can_wrap_object};
 use super::{claim, regex};
 use crate::instrument::operator::{Chain, counterpart};
-use crate::instrument::rewrite::{NO_SITE, REMOVED, Rewrite, field, sides, token, unwrapped};
+use crate::instrument::rewrite::{NO_SITE, REMOVED, Rewrite};
 
 /// Returns the nodes inside to go on with.
 pub fn visit<'a>(rewrite: &mut Rewrite<'a>, node: Node<'a>) -> Vec<Node<'a>> {

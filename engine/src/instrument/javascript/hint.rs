@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use precedent_corpus::syntax::{Syntax, walk};
+use precedent_corpus::syntax::{Syntax, field, walk};
 use tree_sitter::Node;
 
 use crate::instrument::SiteId;
-use crate::instrument::rewrite::{Rewrite, field};
+use crate::instrument::rewrite::Rewrite;
 
 #[derive(Default)]
 pub struct Hints {

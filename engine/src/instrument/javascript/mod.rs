@@ -10,11 +10,11 @@ mod regex;
 mod statement;
 
 use precedent_corpus::language::is_typescript;
-use precedent_corpus::syntax::{Syntax, children, walk};
+use precedent_corpus::syntax::{Syntax, children, field, token, walk};
 use tree_sitter::Node;
 
 use self::hint::Hints;
-use super::rewrite::{Rewrite, Visitor, end_of, field, token};
+use super::rewrite::{Rewrite, Visitor, end_of};
 use super::{Edits, Instrumented, JAVASCRIPT_COUNTERS};
 
 /// A hoisted function gives the counters, because a circular import can call into a module before its body ran.

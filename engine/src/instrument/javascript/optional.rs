@@ -1,9 +1,10 @@
 //! Counts each `?.` both ways, and adds the mutant that drops its `?`.
 
+use precedent_corpus::syntax::{field, token};
 use tree_sitter::Node;
 
 use super::claim;
-use crate::instrument::rewrite::{NO_SITE, Rewrite, end_of, field, token};
+use crate::instrument::rewrite::{NO_SITE, Rewrite, end_of};
 
 fn sign(link: Node) -> Option<Node> {
     token(link, "optional_chain").or_else(|| token(link, "?."))

@@ -1,8 +1,9 @@
 //! The mutants of a regular expression: an anchor or a quantifier is dropped, or a class is negated.
 
+use precedent_corpus::syntax::field;
 use tree_sitter::Node;
 
-use crate::instrument::rewrite::{Rewrite, field};
+use crate::instrument::rewrite::Rewrite;
 
 const MAX_MUTANTS: usize = 8;
 

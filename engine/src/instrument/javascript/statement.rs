@@ -1,10 +1,10 @@
 //! Counters and mutants for JavaScript's functions and statements.
 
-use precedent_corpus::syntax::children;
+use precedent_corpus::syntax::{children, field, token, unwrapped};
 use tree_sitter::Node;
 
 use super::{FIELDS, FUNCTIONS, claim, is_directive, is_super_call};
-use crate::instrument::rewrite::{REMOVED, Rewrite, end_of, field, last_token, token, unwrapped};
+use crate::instrument::rewrite::{REMOVED, Rewrite, end_of, last_token};
 use crate::instrument::{SiteId, SiteKind};
 
 const LOOPS: &[&str] = &["for_statement", "for_in_statement", "while_statement", "do_statement"];

@@ -1,11 +1,10 @@
 //! Reads what a Python condition claims.
 
-use precedent_corpus::syntax::{Syntax, children};
+use precedent_corpus::syntax::{Syntax, children, field, sides, token, unwrapped};
 use tree_sitter::Node;
 
 use crate::instrument::phrase::{Claim, MAX_CONDITION, Term, with_article, words};
 use crate::instrument::rebound::is_rebound;
-use crate::instrument::rewrite::{field, sides, token, unwrapped};
 
 pub fn of(syntax: &Syntax, condition: Node) -> Claim {
     read(syntax, condition).unwrap_or_default()

@@ -4,10 +4,8 @@
 
 use std::ops::RangeInclusive;
 
-use precedent_corpus::syntax::{Syntax, children};
+use precedent_corpus::syntax::{Syntax, children, field, token, unwrapped};
 use tree_sitter::Node;
-
-use crate::instrument::rewrite::{field, token, unwrapped};
 
 pub struct Counting {
     /// Rows under a `pragma: no cover` or an `if TYPE_CHECKING`.

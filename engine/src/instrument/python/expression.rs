@@ -1,12 +1,12 @@
 //! Counters, logs of compared values and mutants for Python's expressions.
 
-use precedent_corpus::syntax::children;
+use precedent_corpus::syntax::{children, field, sides, token};
 use tree_sitter::Node;
 
 use super::statement::forget;
 use super::{claim, is_text};
 use crate::instrument::operator::{Chain, counterpart};
-use crate::instrument::rewrite::{NO_SITE, REMOVED, Rewrite, end_of, field, sides, token};
+use crate::instrument::rewrite::{NO_SITE, REMOVED, Rewrite, end_of};
 
 /// Each mutant of a piece of an f-string holds a copy of the rest.
 const MAX_PIECES: usize = 8;

@@ -7,12 +7,12 @@ mod statement;
 
 use std::collections::HashMap;
 
-use precedent_corpus::syntax::{Syntax, children};
+use precedent_corpus::syntax::{Syntax, children, field, is_docstring, token, unwrapped};
 use tree_sitter::Node;
 
 use self::counting::Counting;
 use super::Instrumented;
-use super::rewrite::{Rewrite, Visitor, end_of, field, token, unwrapped};
+use super::rewrite::{Rewrite, Visitor, end_of};
 
 /// Types, patterns and targets, which are not evaluated, and what the grammar misreads as a statement of its own.
 const UNTOUCHED: &[&str] = &[
@@ -82,10 +82,6 @@ impl Python {
 
 fn is_compound(statement: Node) -> bool {
     token(statement, "block").is_some() || statement.kind() == "decorated_definition"
-}
-
-fn is_docstring(statement: Node) -> bool {
-    statement.kind() == "expression_statement" && matches!(children(statement)[..], [only] if is_text(only))
 }
 
 fn is_text(node: Node) -> bool {

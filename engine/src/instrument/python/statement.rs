@@ -1,11 +1,11 @@
 //! Counters and mutants for Python's functions and statements.
 
-use precedent_corpus::syntax::children;
+use precedent_corpus::syntax::{children, field, token};
 use tree_sitter::Node;
 
 use super::counting::is_constant;
 use super::{Python, claim, is_compound, is_docstring, is_text};
-use crate::instrument::rewrite::{Rewrite, end_of, field, token};
+use crate::instrument::rewrite::{Rewrite, end_of};
 use crate::instrument::{SiteId, SiteKind};
 
 impl Python {

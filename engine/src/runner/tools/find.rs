@@ -6,8 +6,8 @@ use precedent_corpus::Language;
 use precedent_corpus::language::is_typescript;
 
 use super::ToolKind;
-use crate::runner::toolchain::{below, parse_version};
-use crate::runner::{Project, node};
+use crate::runner::Project;
+use crate::runner::toolchain::{below, node, parse_version};
 
 /// From this version on, TypeScript is a native program with no library to load.
 const NATIVE_TYPESCRIPT: u32 = 7;

@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 use self::command::Run;
 use self::find::Setup;
 use self::server::Server;
+use super::Runner;
 use super::launch::Launch;
 use super::shadow::Replica;
-use super::{Runner, lock};
+use crate::sandbox::lock;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use super::find::Setup;
 use super::{TextFile, Verdict, broken, too_slow};
 use crate::Result;
-use crate::runner::channel::Channel;
 use crate::runner::launch::Launch;
+use crate::runner::probe::channel::Channel;
 use crate::runner::shadow::Replica;
 use crate::sandbox::Confined;
 

@@ -10,7 +10,7 @@ use precedent_corpus::syntax::{Syntax, children, has_token, walk};
 use tree_sitter::Node;
 
 use super::names::Names;
-use crate::generate::polish::Edit;
+use crate::generate::edit::Edit;
 use crate::generate::render::is_standard;
 
 /// What these export is also global in some projects.

@@ -14,7 +14,7 @@ use tree_sitter::Node;
 use super::imports::{self, Statement};
 use super::names::{self, Names};
 use super::parse;
-use crate::generate::polish::{Edit, apply};
+use crate::generate::edit::{Edit, apply};
 
 const HOOKS: [&str; 10] = [
     "beforeEach",

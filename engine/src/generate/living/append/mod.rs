@@ -14,10 +14,11 @@ use self::merge::{Manner, merge};
 use super::OwnFile;
 use super::amend::{Ground, describe};
 use crate::generate::gate::{gate, is_at};
+use crate::generate::names::module_name;
 use crate::generate::polish::Polisher;
 use crate::generate::propose::Types;
 use crate::generate::render::{self, Test};
-use crate::generate::scene::{Scene, module_name};
+use crate::generate::scene::Scene;
 use crate::runner::{Shadow, Surroundings};
 use crate::{Error, Result};
 
@@ -78,5 +79,5 @@ fn only_inserts(before: &str, after: &str) -> bool {
 }
 
 fn parse(path: &camino::Utf8Path, text: String) -> Result<Syntax, String> {
-    Syntax::parse(path, text).and_then(|syntax| syntax.check().map(|()| syntax)).map_err(|error| error.to_string())
+    Syntax::parse_sound(path, text).map_err(|error| error.to_string())
 }

@@ -6,7 +6,7 @@ use precedent_corpus::Language;
 use precedent_corpus::syntax::{Syntax, children, field, has_token, walk};
 use tree_sitter::Node;
 
-use crate::generate::polish::Edit;
+use crate::generate::edit::Edit;
 
 pub struct Names {
     /// Declared or only used: a new declaration would also hide a global or a fixture.

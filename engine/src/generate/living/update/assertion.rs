@@ -5,8 +5,8 @@ use precedent_corpus::syntax::{Syntax, walk};
 use tree_sitter::Node;
 
 use super::{javascript, python};
+use crate::generate::edit::{Edit, apply};
 use crate::generate::living::OwnFile;
-use crate::generate::polish::{Edit, apply};
 use crate::runner::Value;
 
 pub struct Assertion<'t> {

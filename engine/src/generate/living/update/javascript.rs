@@ -4,7 +4,7 @@ use precedent_corpus::syntax::{Syntax, children, field};
 use tree_sitter::Node;
 
 use super::assertion::{Assertion, Expected, Reading};
-use crate::generate::polish::Edit;
+use crate::generate::edit::Edit;
 use crate::runner::Value;
 
 const ERROR: Reading = Reading::Error { is_regex: false };

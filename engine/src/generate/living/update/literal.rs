@@ -7,10 +7,10 @@ use precedent_corpus::case::{Expr, Provider, SeqKind};
 use precedent_corpus::syntax::{Syntax, children, field, walk};
 use tree_sitter::Node;
 
-use super::javascript::untyped;
-use super::{javascript, python};
+use super::javascript::{self, untyped};
+use super::python;
+use crate::generate::edit::Edit;
 use crate::generate::observe::{Writer, are_equal};
-use crate::generate::polish::Edit;
 use crate::runner::Value;
 
 /// The names that a literal may hold.

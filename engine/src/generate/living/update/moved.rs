@@ -7,8 +7,8 @@ use tree_sitter::Node;
 
 use super::assertion::{Assertion, Expected, Reading};
 use super::literal::{Rewriter, origin};
+use crate::generate::edit::Edit;
 use crate::generate::observe::{Failure, are_equal, is_regex_syntax};
-use crate::generate::polish::Edit;
 use crate::runner::{Thrown, Value, Watched};
 
 #[derive(Default)]

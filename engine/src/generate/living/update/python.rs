@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::assertion::{Assertion, Expected, Reading};
 use super::javascript::untyped;
-use crate::generate::polish::Edit;
+use crate::generate::edit::Edit;
 
 pub fn assertion<'t>(syntax: &Syntax, statement: Node<'t>) -> Option<Assertion<'t>> {
     let first = *children(statement).first()?;

@@ -3,6 +3,7 @@
 use itertools::{Either, Itertools};
 use precedent_corpus::case::{Check, Expr, Step};
 use precedent_corpus::source::Type;
+use precedent_corpus::text::is_among;
 
 use super::change::{change, rare_word};
 use super::circumstance::arguments;
@@ -10,7 +11,6 @@ use super::summary::Summary;
 use super::words::{deed, finding, gist, is_speakable, keys, noun, object_noun, produce, spoken};
 use crate::generate::observe::{CALLS, Fact, Failure, Role, Trial, members};
 use crate::generate::propose::Types;
-use crate::generate::propose::plausible::has;
 use crate::generate::render::Test;
 use crate::generate::scene::Scene;
 use crate::instrument::with_article;
@@ -159,7 +159,7 @@ impl Reading<'_> {
     }
 
     fn is_built(&self) -> bool {
-        let is_constructor = has("__init__ constructor", self.function);
+        let is_constructor = is_among("__init__ constructor", self.function);
         matches!(self.trial.draft.steps.last(), Some(Step::Bind { value: Expr::New(..), .. }))
             || (is_constructor && self.trial.draft.subject.is_some())
     }
@@ -173,7 +173,7 @@ impl Reading<'_> {
     /// What the function does, as far as its name says.
     fn by_name(&self) -> Option<String> {
         let mut names = self.arguments.iter().map(|(name, _)| name.as_str());
-        let object = names.find(|name| !has("index idx i pos options opts config callback type", name));
+        let object = names.find(|name| !is_among("index idx i pos options opts config callback type", name));
         match self.function {
             _ if self.is_built() => None,
             function if self.is_called() => {
@@ -185,7 +185,7 @@ impl Reading<'_> {
 
     /// Whether the function is called for what it does, and not for what it gives.
     fn is_void(&self) -> bool {
-        let returns = self.scene.functions().find(|(_, it)| it.name == self.function).map(|(_, it)| &it.returns);
+        let returns = self.scene.module.callables().find(|(_, it)| it.name == self.function).map(|(_, it)| &it.returns);
         returns.is_some_and(|ty| {
             ty.is_nothing() || (*ty == Type::Unknown && deed(self.function, Some("it"), None).is_some())
         })
@@ -214,7 +214,7 @@ impl Reading<'_> {
         let part = member_name(&fact.actual);
         let owner = fact.actual.variables().first().map(|name| name.trim_end_matches(char::is_numeric).to_owned());
         let name = part.clone().or(owner).unwrap_or_default();
-        let reads_calls = fact.actual.any(&|expr| matches!(expr, Expr::Member(_, name) if has(CALLS, name)));
+        let reads_calls = fact.actual.any(&|expr| matches!(expr, Expr::Member(_, name) if is_among(CALLS, name)));
         let is_of_calls = (reads_calls && !self.is_of_result(fact))
             || matches!(fact.check, Check::CalledTimes(_) | Check::CalledWith(_))
             || matches!(&fact.check, Check::Other { matcher, .. } if matcher.starts_with("assert_"));
@@ -249,7 +249,7 @@ impl Reading<'_> {
     /// The expected value, if it means more than the sum of the inputs: a flag, nothing, or one of the code's own words.
     fn value(&self, fact: &Fact) -> Option<String> {
         let value = expected(fact)?;
-        let is_own = || self.scene.functions().any(|(_, function)| function.constants.contains(value));
+        let is_own = || self.scene.module.callables().any(|(_, function)| function.constants.contains(value));
         let is_computed = matches!(value, Expr::Int(..-1 | 1..) | Expr::Float(_) | Expr::BigInt(_))
             || matches!(value, Expr::Seq(_, items) if !items.is_empty())
             || value.as_text().is_some_and(|text| !text.is_empty());
@@ -309,9 +309,9 @@ pub fn expected(fact: &Fact) -> Option<&Expr> {
 /// The name of the spy whose calls an expression reads.
 fn spy_name(expr: &Expr) -> Option<&str> {
     match expr {
-        Expr::Member(object, name) if has(CALLS, name) => {
+        Expr::Member(object, name) if is_among(CALLS, name) => {
             let spy = if let Expr::Member(inner, word) = &**object
-                && has("mock call_args", word)
+                && is_among("mock call_args", word)
             {
                 inner
             } else {
@@ -326,11 +326,13 @@ fn spy_name(expr: &Expr) -> Option<&str> {
 /// The last member that an expression reads.
 fn member_name(expr: &Expr) -> Option<String> {
     match expr {
-        Expr::Member(object, name) if has(CALLS, name) || has("map mock length size", name) => member_name(object),
+        Expr::Member(object, name) if is_among(CALLS, name) || is_among("map mock length size", name) => {
+            member_name(object)
+        }
         Expr::Member(object, _) if matches!(**object, Expr::Symbol(_)) => None,
         Expr::Member(_, name) => Some(match noun(name).split_once(' ') {
             None if name == "get" => "value".into(),
-            Some((verb, rest)) if has("get as to", verb) => rest.into(),
+            Some((verb, rest)) if is_among("get as to", verb) => rest.into(),
             _ => name.clone(),
         }),
         Expr::Index(_, key) if key.as_text().is_some_and(is_speakable) => key.as_text().map(String::from),

@@ -4,8 +4,8 @@ use heck::ToSnakeCase;
 use itertools::Itertools;
 use precedent_corpus::case::Expr;
 use precedent_corpus::mine::words;
+use precedent_corpus::text::is_among;
 
-use crate::generate::propose::plausible::has;
 use crate::generate::scene::Scene;
 use crate::instrument::with_article;
 
@@ -57,21 +57,25 @@ pub fn voiced(scene: &Scene) -> impl Fn(&str) -> String {
 pub fn base_form(verb: &str) -> Option<String> {
     let forms = [("", ""), ("s", ""), ("es", ""), ("ies", "y")];
     let mut bases = forms.iter().filter_map(|(end, base)| Some(format!("{}{base}", verb.strip_suffix(end)?)));
-    bases.find(|base| !has(PARTICLES, base) && [VERBS, GIVING, DESCRIBING].iter().any(|verbs| has(verbs, base)))
+    bases.find(|base| {
+        !is_among(PARTICLES, base) && [VERBS, GIVING, DESCRIBING].iter().any(|verbs| is_among(verbs, base))
+    })
 }
 
 /// What a predicate of this name finds, where it gives `verdict`: "for a plain array", "when the order is not paid".
 pub fn finding(function: &str, verdict: bool) -> Option<String> {
     let (words, not) = (words(function), if verdict { "" } else { "not " });
-    let is_quality =
-        |word: &str| word.ends_with("ed") || word.ends_with("able") || has(ADJECTIVES, word) || has(PARTICLES, word);
+    let is_quality = |word: &str| {
+        word.ends_with("ed") || word.ends_with("able") || is_among(ADJECTIVES, word) || is_among(PARTICLES, word)
+    };
     match &words.iter().map(String::as_str).collect_vec()[..] {
         ["is", quality] if is_quality(quality) => Some(format!("when it is {not}{quality}")),
         ["is", thing, rest @ ..] if !is_quality(thing) && rest.first().is_some_and(|next| is_quality(next)) => {
             Some(format!("when the {thing} is {not}{}", rest.join(" ")))
         }
         ["is", kind @ ..]
-            if kind.last().is_some_and(|last| !is_quality(last)) && !kind.iter().any(|word| has(PARTICLES, word)) =>
+            if kind.last().is_some_and(|last| !is_quality(last))
+                && !kind.iter().any(|word| is_among(PARTICLES, word)) =>
         {
             verdict.then(|| format!("for {}", with_article(&kind.join(" "))))
         }
@@ -89,18 +93,18 @@ pub fn finding(function: &str, verdict: bool) -> Option<String> {
 pub fn slug(title: &str) -> String {
     let spoken = title.replace(" -", " minus ").replace("'s ", " ");
     let parts = spoken.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
-    parts.map(ToSnakeCase::to_snake_case).filter(|part| !has("a an the", part)).join("_")
+    parts.map(ToSnakeCase::to_snake_case).filter(|part| !is_among("a an the", part)).join("_")
 }
 
 /// What a function of this name does: "parse the wheel filename". `object` serves where the name is only a verb.
 pub fn deed(function: &str, object: Option<&str>, class: Option<&str>) -> Option<String> {
     let words = words(function);
-    let (verb, rest) = words.split_first().filter(|(verb, _)| has(VERBS, verb))?;
-    Some(match (rest, object.or(class.filter(|_| has(REFLEXIVE, verb)))) {
+    let (verb, rest) = words.split_first().filter(|(verb, _)| is_among(VERBS, verb))?;
+    Some(match (rest, object.or(class.filter(|_| is_among(REFLEXIVE, verb)))) {
         ([], None) => return None,
         ([], Some(object)) => format!("{verb} the {}", object_noun(object)),
-        ([next, ..], _) if has(PARTICLES, next) || next.ends_with("ly") => words.join(" "),
-        ([.., last], _) if has(QUALITIES, last) || has(PARTICLES, last) => return None,
+        ([next, ..], _) if is_among(PARTICLES, next) || next.ends_with("ly") => words.join(" "),
+        ([.., last], _) if is_among(QUALITIES, last) || is_among(PARTICLES, last) => return None,
         _ => format!("{verb} the {}", rest.join(" ")),
     })
 }
@@ -108,22 +112,22 @@ pub fn deed(function: &str, object: Option<&str>, class: Option<&str>) -> Option
 /// What a function of this name gives, if the name says so: "the format args".
 pub fn produce(function: &str) -> Option<String> {
     let words = words(function);
-    let own = words.iter().skip_while(|word| has(GIVING, word));
-    let own = own.take_while(|word| !has(PARTICLES, word) && !has(QUALITIES, word)).join(" ");
+    let own = words.iter().skip_while(|word| is_among(GIVING, word));
+    let own = own.take_while(|word| !is_among(PARTICLES, word) && !is_among(QUALITIES, word)).join(" ");
     Some(match own.as_str() {
         "str" | "string" => "its text".into(),
         "repr" => "its repr".into(),
         "len" | "length" | "size" => "its length".into(),
         "iter" | "symbol iterator" => "its items".into(),
         "int" | "float" | "bool" => format!("its {own}"),
-        _ if !own.is_empty() && has(GIVING, &words[0]) => format!("the {own}"),
+        _ if !own.is_empty() && is_among(GIVING, &words[0]) => format!("the {own}"),
         _ => return None,
     })
 }
 
 /// A parameter in words, or "value" where its name says nothing.
 pub fn object_noun(name: &str) -> String {
-    if name.len() < 3 || has("obj val elem", name) { "value".into() } else { noun(name) }
+    if name.len() < 3 || is_among("obj val elem", name) { "value".into() } else { noun(name) }
 }
 
 pub fn noun(name: &str) -> String {
@@ -135,7 +139,7 @@ pub fn gist(message: &str) -> Option<String> {
     let sentence = message.split(". ").next()?;
     let opening = sentence.split([':', '(', '"', '\'', ';', '[', '{', '<']).next()?.split_whitespace();
     let mut opening = opening.take_while(|word| is_speakable(word)).take(9).collect_vec();
-    while opening.last().is_some_and(|last| has(DANGLING, last)) {
+    while opening.last().is_some_and(|last| is_among(DANGLING, last)) {
         opening.pop();
     }
     (opening.len() > 1).then(|| format!("\"{}\"", opening.join(" ").trim_end_matches(['.', ','])))

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::Result;
 use crate::generate::desk::{Desk, callee, lab};
 use crate::generate::domain::{Domain, call};
-use crate::generate::lab::program;
+use crate::generate::draft::lab::program;
 use crate::generate::observe::Writer;
 use crate::generate::propose::Types;
 use crate::generate::scene::Scene;

@@ -50,7 +50,7 @@ impl Problem<'_> {
             |code, values: Box<[Value]>| Term { form: Form::Code(code), ty: Ty::of(&values), cost: 1, reads, values };
         let field = |key: &str| {
             let read = |value: &Value| value.fields().find(|(own, _)| *own == key).map(|(_, field)| Value::of(field));
-            let is_member = !self.is_python() && crate::generate::scene::is_identifier(key);
+            let is_member = !self.is_python() && crate::generate::names::is_identifier(key);
             let access = if is_member { Expr::var(name).member(key) } else { Expr::var(name).index(Expr::text(key)) };
             term(self.printer.expr(&access), values.iter().map(|value| read(value).unwrap_or(Value::Fault)).collect())
         };

@@ -1,11 +1,12 @@
 //! Has reads of members and calls report to the frame, so that it learns what the code asks of its environment.
 
-use precedent_corpus::syntax::{children, has_token};
+use precedent_corpus::syntax::{children, field, has_token, token};
+use precedent_corpus::text::is_among;
 use serde_json::json;
 use tree_sitter::Node;
 
 use super::{Frame, Watcher};
-use crate::instrument::rewrite::{end_of, field, token};
+use crate::instrument::rewrite::end_of;
 
 /// What is never the environment, and what a compiler must find as it was written.
 const PLAIN_ROOTS: &str = "Array BigInt Boolean Date JSON Math Number Object Promise Reflect String Symbol arguments console \
@@ -77,13 +78,13 @@ impl<'a> Watcher<'a> {
 
     fn member<'n>(&self, node: Node<'n>) -> Option<(Node<'n>, &'a str)> {
         let key = self.syntax.text_of(field(node, "property")?);
-        let is_plain = key.starts_with('#') || PLAIN_MEMBERS.split(' ').any(|plain| plain == key);
+        let is_plain = key.starts_with('#') || is_among(PLAIN_MEMBERS, key);
         field(node, "object").filter(|object| !is_plain && !has_optional(*object)).map(|object| (object, key))
     }
 
     fn may_be_outside(&self, target: Node) -> bool {
         let root = spine(target).last().unwrap_or(target);
-        let is_plain = PLAIN_ROOTS.split(' ').any(|plain| plain == self.syntax.text_of(root));
+        let is_plain = is_among(PLAIN_ROOTS, self.syntax.text_of(root));
         let is_value = ["identifier", "await_expression", "parenthesized_expression"].contains(&root.kind());
         (is_value && !is_plain) || (root.kind() == "this" && root != target)
     }

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use precedent_corpus::syntax::{children, has_token, line_of, walk};
+use precedent_corpus::syntax::{children, field, has_token, line_of, token, walk};
 use serde_json::json;
 use tree_sitter::Node;
 
 use super::{Frame, GETTER, Watcher, identifiers};
 use crate::instrument::javascript::{FIELDS, FUNCTIONS, is_directive};
-use crate::instrument::rewrite::{end_of, field, token};
+use crate::instrument::rewrite::end_of;
 
 impl<'a> Watcher<'a> {
     pub(super) fn function(&mut self, node: Node<'a>, outer: Option<&Frame<'a>>) {

@@ -6,13 +6,13 @@ mod function;
 use std::collections::HashSet;
 
 use precedent_corpus::language::is_typescript;
-use precedent_corpus::syntax::{Syntax, children, walk};
+use precedent_corpus::syntax::{Syntax, children, field, sides, token, walk};
 use serde_json::{Value as Json, json};
 use tree_sitter::Node;
 
 use super::{FUNCTIONS, UNTOUCHED, erase, forgo_type_checks};
 use crate::instrument::Edits;
-use crate::instrument::rewrite::{end_of, field, sides, token};
+use crate::instrument::rewrite::end_of;
 
 /// Hoisted, because a circular import can call into a module before its body ran.
 const GETTER: &str = "__precedentModule";

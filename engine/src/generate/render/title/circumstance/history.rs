@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
+use precedent_corpus::text::is_among;
 
 use super::{Circumstance, Weight, arguments};
 use crate::generate::draft::value_of;
 use crate::generate::observe::only_reads;
-use crate::generate::propose::plausible::has;
 use crate::generate::propose::{Types, is_mocking};
 use crate::generate::render::title::words::{noun, object_noun, spoken};
 use crate::generate::scene::Scene;
@@ -20,7 +20,7 @@ pub fn acquaintance(types: &Types, steps: &[Step]) -> Option<Circumstance> {
     if uses.is_empty() {
         let [class] = value_of(steps, receiver)?.children()[..] else { return None };
         let (_, class) = types.classes.get(class.last_name()?)?;
-        let holds_items = class.methods.iter().any(|method| has("__len__ size length isEmpty", &method.name));
+        let holds_items = class.methods.iter().any(|method| is_among("__len__ size length isEmpty", &method.name));
         return (holds_items || arguments(types, steps, earlier.len()).is_empty()).then(|| Circumstance {
             phrase: if holds_items { "when empty" } else { "at first" }.into(),
             about: String::new(),
@@ -66,7 +66,7 @@ pub fn history(scene: &Scene, steps: &[Step]) -> Vec<Circumstance> {
                 return None;
             };
             let phrase = match callee.last_name()? {
-                name if has("add push append insert put enqueue", name) => format!("with {count} items"),
+                name if is_among("add push append insert put enqueue", name) => format!("with {count} items"),
                 name => format!("after {count} calls of {name}"),
             };
             return Some((phrase, Weight::Given));
@@ -102,10 +102,10 @@ pub fn history(scene: &Scene, steps: &[Step]) -> Vec<Circumstance> {
             "advanceTimersByTimeAsync" | "tickAsync" => ("after time passes".into(), Weight::Striking),
             "dispatchEvent" => (format!("on {}", args.first()?.children().last()?.as_text()?), Weight::Striking),
             _ if callee.root().last_name() == Some("fireEvent") => (format!("on {name}"), Weight::Striking),
-            _ if is_mocking(&callee) || has("mkdir write_text", name) => return None,
+            _ if is_mocking(&callee) || is_among("mkdir write_text", name) => return None,
             _ if matches!(callee, Expr::Var(_))
                 && !name.starts_with("result")
-                && has("unsubscribe dispose cancel", name) =>
+                && is_among("unsubscribe dispose cancel", name) =>
             {
                 (format!("after {name}"), Weight::Striking)
             }

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 use precedent_corpus::case::{Expr, Step};
+use precedent_corpus::text::is_among;
 
 use super::conditions::Decision;
 use super::{Circumstance, Weight};
 use crate::generate::draft::value_of;
-use crate::generate::propose::plausible::{has, is_offered};
+use crate::generate::propose::plausible::is_offered;
 use crate::generate::propose::{Types, slots};
 use crate::generate::render::title::words::{is_speakable, noun, printed, spoken};
 use crate::generate::scene::Scene;
@@ -85,13 +86,15 @@ pub fn inputs<'s>(types: &Types, steps: &'s [Step]) -> Vec<Input<'s>> {
 
 pub fn describe(scene: &Scene, inputs: &[Input], decisions: &[Decision]) -> Vec<Circumstance> {
     let mut found = Vec::new();
-    for input in inputs.iter().filter(|input| input.name.len() > 1 || has("n x y", &input.name)) {
+    for input in inputs.iter().filter(|input| input.name.len() > 1 || is_among("n x y", &input.name)) {
         let about = noun(&input.name);
         let on_it = decisions.iter().filter(|decision| decision.words().any(|name| noun(name) == about)).collect_vec();
         let weight = match input.kind {
             _ if on_it.iter().any(|decision| decision.is_duty) => Weight::Decisive,
             // `with a` and `with key1` name nothing.
-            InputKind::Entry if on_it.is_empty() || is_offered(&input.name) || has("key value other", &input.name) => {
+            InputKind::Entry
+                if on_it.is_empty() || is_offered(&input.name) || is_among("key value other", &input.name) =>
+            {
                 continue;
             }
             _ => Weight::Given,
@@ -120,8 +123,8 @@ fn phrases(scene: &Scene, Input { name, value, kind }: &Input, weight: Weight) -
         }
         _ => false,
     };
-    let is_own =
-        !matches!(value, Expr::Int(..3)) && scene.functions().any(|(_, function)| function.constants.contains(value));
+    let is_own = !matches!(value, Expr::Int(..3))
+        && scene.module.callables().any(|(_, function)| function.constants.contains(value));
     let given = is_named.then(|| (format!("with {name}"), weight));
     let phrase = match value {
         Expr::Null | Expr::Undefined | Expr::Int(0) => is(&scene.plain.expr(value)),
