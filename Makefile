@@ -18,7 +18,7 @@ DEMO := target/demo
 DIST := target/dist
 PRECEDENT := "$(abspath $(CARGO_TARGET_DIR))/release/precedent"
 
-.PHONY: test test-browser demo dist lint lint-rust lint-javascript lint-python build toolchain
+.PHONY: test test-browser test-older-runners demo dist lint lint-rust lint-javascript lint-python build toolchain
 
 test: lint
 	cargo build $(SUITE_FLAGS)
@@ -28,6 +28,12 @@ test: lint
 test-browser: toolchain
 	cargo build $(SUITE_FLAGS)
 	cargo test $(SUITE_FLAGS) --test e2e -- --ignored
+
+# The tests that bear most on the runners, under their earlier major versions.
+test-older-runners: $(TOOLS)/older/node_modules/.installed $(TOOLS)/older/.venv/.installed
+	cargo build $(SUITE_FLAGS)
+	TOOLCHAIN=toolchain/older cargo test $(SUITE_FLAGS) --test probe --test e2e -- \
+		::probes ::measures ::runs_a_file sources:: hazards:: gate:: handlers_timers
 
 # The copy is a git repository of its own, so that it is the workspace root and no outer .gitignore hides it.
 demo: build
@@ -70,8 +76,8 @@ lint-python: toolchain
 
 toolchain: $(TOOLS)/node_modules/.installed $(TOOLS)/.venv/.installed $(TOOLS)/clients/.venv/.installed
 
-$(TOOLS)/node_modules/.installed: $(TOOLS)/package.json $(TOOLS)/package-lock.json
-	cd $(TOOLS) && $(NPM_INSTALL)
+%/node_modules/.installed: %/package.json %/package-lock.json
+	cd $* && $(NPM_INSTALL)
 	touch $@
 
 %/.venv/.installed: %/requirements.txt

@@ -53,6 +53,12 @@ impl Project {
         Self::new(&[("package.json", PACKAGE_JSON)]).with_files(files).with_node_modules("")
     }
 
+    /// An installed CommonJS package that uses jest or mocha.
+    pub fn commonjs(runner: &str) -> Self {
+        let manifest = format!(r#"{{"scripts": {{"test": "{runner}"}}, "devDependencies": {{"{runner}": "*"}}}}"#);
+        Self::new(&[("package.json", &manifest)]).with_node_modules("")
+    }
+
     /// An installed Python package that uses pytest, and imports from `src`.
     pub fn pytest(files: &[(&str, &str)]) -> Self {
         Self::new(&[("pyproject.toml", PYPROJECT)]).with_files(files).with_venv("")

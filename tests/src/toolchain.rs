@@ -6,9 +6,9 @@ pub fn tests_folder() -> &'static Utf8Path {
     Utf8Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// `node_modules` or `.venv`.
+/// `node_modules` or `.venv`. `TOOLCHAIN` names another folder than `toolchain` to take it from.
 pub fn installed(name: &str) -> Utf8PathBuf {
-    let path = tests_folder().join("toolchain").join(name);
+    let path = tests_folder().join(std::env::var("TOOLCHAIN").as_deref().unwrap_or("toolchain")).join(name);
     assert!(path.join(".installed").exists(), "{path} is not installed; run `make toolchain`");
     path
 }

@@ -51,6 +51,8 @@ fn gives_each_file_its_role() {
         ("src/lib.min.js", "Excluded"),
         ("src/api.generated.ts", "Excluded"),
         ("dist/a.js", "Excluded"),
+        ("dist/a.test.js", "Excluded"),
+        ("src/a.test.js", "Excluded"),
         ("vitest.config.ts", "Excluded"),
         ("ignored/b.ts", "unlisted"),
         ("node_modules/x/index.js", "unlisted"),

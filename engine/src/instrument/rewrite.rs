@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use precedent_corpus::Language;
-use precedent_corpus::syntax::{Syntax, children, field, line_of, sides, token, unwrapped};
+use precedent_corpus::syntax::{Syntax, line_of, unwrapped};
 use tree_sitter::Node;
 
 use super::edits::Edits;

@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use self::hunt::Hunt;
 pub(crate) use self::score::{branches, mutants};
-use crate::instrument::{Instrumented, SiteId, SiteKind};
+use crate::instrument::{Instrumented, SiteId};
 use crate::runner::{Played, Plays, Round, Rounds, Runner, Status, Surroundings};
 use crate::{Error, Result};
 

@@ -7,8 +7,6 @@ mod layout;
 mod scrub;
 mod source;
 
-use std::io::Write;
-
 use active::Active;
 pub(crate) use active::{problems, update};
 use camino::{Utf8Path, Utf8PathBuf};

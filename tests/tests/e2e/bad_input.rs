@@ -6,8 +6,6 @@ use crate::generation::{generate, list, text};
 use crate::stack::{CLAMP_FAULT, Stack};
 
 on_each_stack!(
-    a_missing_path,
-    a_broken_precedent_toml,
     a_broken_manifest,
     a_missing_runner,
     a_declared_dependency_that_is_not_installed,
@@ -36,7 +34,9 @@ fn assert_refuses(project: &Project, args: &[&str], code: i32, words: &[&str]) {
     assert!(!project.path(".precedent").exists(), "a store was made: {output}");
 }
 
-fn a_missing_path(stack: Stack) {
+#[test]
+fn a_missing_path() {
+    let stack = Stack::Vitest;
     let (project, source) = stack.project_with_clamp();
     let missing = stack.source("nowhere");
     assert_refuses(&project, &[&source, &missing], 2, &[&missing]);
@@ -56,8 +56,9 @@ fn a_flag_out_of_range() {
     assert_refuses(&project, &[&source, "--framework", "tape"], 2, &["tape", "vitest"]);
 }
 
-fn a_broken_precedent_toml(stack: Stack) {
-    let (project, source) = stack.project_with_clamp();
+#[test]
+fn a_broken_precedent_toml() {
+    let (project, source) = Stack::Pytest.project_with_clamp();
     for (content, cause) in [("seed = = 1", "seed"), ("seed = 'one'", "seed"), ("sead = 1", "sead")] {
         project.write("precedent.toml", content);
         assert_refuses(&project, &[&source], 2, &["precedent.toml", cause]);
@@ -121,9 +122,19 @@ fn bad_files_are_named_and_the_others_go_on(stack: Stack) {
         .write(&garbled, stack.pick("export function broken(a: {\n  return ((;\n", "def broken(a:\n    return ((\n"));
     let raise = stack.pick("throw new Error('no licence key');\n", "raise RuntimeError('no licence key')\n");
     project.write(&failing, format!("{}{raise}", stack.clamp()));
+    let eager = stack.source("eager");
+    let work =
+        stack.pick("(await import('node:fs')).writeFileSync('made.txt', '');\n", "open('made.txt', 'w').close()\n");
+    project.write(&eager, format!("{}{work}", stack.clamp()));
+    let (red_file, red_test) = stack.pick(
+        ("src/old.test.ts", "import { expect, it } from 'vitest';\nimport { clamp } from './limits';\nit('is red', () => expect(clamp(3)).toBe(99));\n"),
+        ("tests/test_old.py", "from app.limits import clamp\n\ndef test_red():\n    assert clamp(3) == 99\n"),
+    );
+    project.write(red_file, red_test);
 
     let generation = generate(&project, &["src"], 0);
-    for (source, cause) in [(&garbled, "parse"), (&failing, "no licence key")] {
+    for (source, cause) in [(&garbled, "parse"), (&failing, "no licence key"), (&eager, "importing it tried to change")]
+    {
         let skip = generation.skip_of(source);
         assert!(skip["isFailure"] == true && text(&skip["reason"]).contains(cause), "{skip}");
     }

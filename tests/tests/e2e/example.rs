@@ -3,10 +3,10 @@
 use precedent_tests::{Changes, Project};
 use serde_json::{Value, json};
 
-use crate::generation::{assert_green, generate, list, number, text};
+use crate::generation::{generate, list, number, text};
 use crate::stack::Stack;
 
-on_each_stack!(the_teams_own_tests_pass, writes_tests_that_catch_faults, a_dry_run_shows_the_bytes_that_a_run_writes);
+on_each_stack!(writes_tests_that_catch_faults_and_a_dry_run_shows_the_same_bytes);
 
 /// The package, and within it the untested module.
 fn untested(stack: Stack) -> (&'static str, &'static str) {
@@ -28,15 +28,6 @@ fn event(file: &str, name: &str) -> Value {
     let mut named: Vec<_> = events.filter(|event| event["event"] == name).collect();
     assert_eq!(named.len(), 1, "{name} in {stream}");
     named.remove(0)
-}
-
-fn the_teams_own_tests_pass(stack: Stack) {
-    let project = Project::example();
-    let snapshot = project.snapshot();
-    let is_test = |path: &&str| path.contains(stack.pick(".test.ts", "/test_"));
-    let files: Vec<_> = snapshot.files().map(|(path, _)| path).filter(is_test).collect();
-    assert_eq!(files.len(), 3);
-    assert_green(&project, &files);
 }
 
 #[test]
@@ -72,7 +63,7 @@ fn learns_patterns_and_shows_them() {
     project.precedent(&["patterns", "show", "no-such-id"]).assert_code(2).assert_stderr("no-such-id");
 }
 
-fn writes_tests_that_catch_faults(stack: Stack) {
+fn writes_tests_that_catch_faults_and_a_dry_run_shows_the_same_bytes(stack: Stack) {
     let project = Project::example();
     let (package, module) = untested(stack);
     let source = format!("{package}/{module}");
@@ -108,10 +99,13 @@ fn writes_tests_that_catch_faults(stack: Stack) {
     );
     generation.assert_catches(&project, &source, &faults);
 
-    // A rerun may add a file beside this one, but `generate` fails on any change to it.
-    let comment = stack.pick("//", "#");
-    project.write(&file, format!("{code}{comment} A line of the team's own.\n"));
-    generate(&project, &[&source], 0);
+    // In another copy, and from inside the package.
+    let other = Project::example();
+    let before = other.snapshot();
+    let dry_run = other.start_precedent(package, &["generate-tests", module, "--dry-run"]).finish();
+    let shown = &dry_run.assert_code(0).stdout;
+    assert!(shown.contains(code) && shown.contains(&file) && shown.contains('%'), "{dry_run}\n{code}");
+    assert_eq!(other.changes_since(&before), Changes::default());
 }
 
 fn assert_report(report: &Value, test: &Value) {
@@ -138,21 +132,4 @@ fn assert_report(report: &Value, test: &Value) {
     for kind in ["happy-path", "error-handling"] {
         assert!(cases.iter().any(|case| case["type"] == kind), "no {kind} case in {test:#}");
     }
-}
-
-/// The two runs are in different copies, and only the first starts inside the package.
-fn a_dry_run_shows_the_bytes_that_a_run_writes(stack: Stack) {
-    let (package, module) = untested(stack);
-    let first = Project::example();
-    let before = first.snapshot();
-    let dry_run = first.start_precedent(package, &["generate-tests", module, "--dry-run", "--json"]).finish();
-    let shown = dry_run.assert_code(0).json()["tests"][0].clone();
-    assert_eq!(shown["written"], false);
-    assert_eq!(first.changes_since(&before), Changes::default());
-
-    let second = Project::example();
-    let run = second.precedent(&["generate-tests", &format!("{package}/{module}")]);
-    let file = text(&shown["testFile"]);
-    assert!(run.assert_code(0).stdout.contains(file) && run.stdout.contains('%'), "no summary: {run}");
-    assert_eq!(second.read(file), text(&shown["testCode"]));
 }

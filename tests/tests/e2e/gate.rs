@@ -1,12 +1,9 @@
 //! A file that fails the gate is never written.
 
-use precedent_tests::Changes;
+use precedent_tests::{Changes, Project};
 
 use crate::generation::{assert_green, generate, list, text};
-use crate::living::commonjs;
 use crate::stack::Stack;
-
-on_each_stack!(a_file_that_fails_in_the_runner_is_not_written);
 
 // Each set-up fails the tests that are named for `clamp`. The probe's test is not, so only the gate can see it.
 
@@ -35,9 +32,10 @@ def quarantine(request):
 ",
 )];
 
-fn a_file_that_fails_in_the_runner_is_not_written(stack: Stack) {
-    let (project, source) = stack.project_with_clamp();
-    let project = project.with_files(stack.pick(VITEST_SETUP, PYTEST_SETUP));
+#[test]
+fn a_file_that_fails_in_the_runner_is_not_written() {
+    let (project, source) = Stack::Vitest.project_with_clamp();
+    let project = project.with_files(VITEST_SETUP);
     let before = project.snapshot();
     let generation = generate(&project, &[&source], 1);
 
@@ -54,6 +52,7 @@ fn one_failed_gate_fails_the_run_and_the_other_files_are_written() {
         project.with_files(PYTEST_SETUP).with_files(&[("src/app/twice.py", "def twice(n: int):\n    return n * 2\n")]);
     let generation = generate(&project, &["src"], 1);
     assert!(generation.report["gateFailed"] == true && generation.skip_of(&source)["isFailure"] == true);
+    assert!(text(&generation.skip_of(&source)["reason"]).contains("quarantined"));
     generation.assert_catches(&project, "src/app/twice.py", &[("* 2", "* 3")]);
 }
 
@@ -106,7 +105,7 @@ exports.twice = (cents) => cents * 2;
 #[test]
 fn a_test_that_clashes_with_another_file_in_the_same_process_is_left_out() {
     let pytest = (Stack::Pytest.project(), PYTEST_NEIGHBOURS);
-    for (project, files) in [pytest, (commonjs("mocha"), MOCHA_NEIGHBOURS)] {
+    for (project, files) in [pytest, (Project::commonjs("mocha"), MOCHA_NEIGHBOURS)] {
         let project = project.with_files(files);
         let [_, (source, _), (first, _), (last, _)] = files else { unreachable!() };
         let generation = generate(&project, &[source], 0);

@@ -63,6 +63,27 @@ impl Generation {
         assert!(missed.is_empty(), "no test fails on {missed:?}:\n{}\nskipped: {skipped:#}", project.read(file));
     }
 
+    /// As `assert_catches` in one run, for `(subject, original, faulty)` changes to subjects that never call each other.
+    #[track_caller]
+    pub fn assert_catches_in(&self, project: &Project, source: &str, faults: &[(&str, &str, &str)]) {
+        let (file, original) = (self.file_for(source), project.read(source));
+        assert_green(project, &[file]);
+        let faulty = faults.iter().fold(original.clone(), |code, (_, right, wrong)| {
+            assert_eq!(code.matches(right).count(), 1, "{right:?} should occur once in {source}");
+            code.replace(right, wrong)
+        });
+        project.write(source, faulty);
+        let run = project.run_tests(&[file]);
+        project.write(source, original);
+        let plain = |text: &str| text.to_lowercase().replace('_', "");
+        let lines = run.stdout.lines().chain(run.stderr.lines()).filter(|line| line.trim_start().starts_with("FAIL"));
+        let failed: Vec<_> =
+            lines.filter_map(|line| Some(plain(line.split_once(" > ").or(line.split_once("::"))?.1))).collect();
+        let missed: Vec<_> =
+            faults.iter().filter(|(subject, ..)| !failed.iter().any(|it| it.contains(&plain(subject)))).collect();
+        assert!(missed.is_empty(), "no test fails on {missed:?}, only {failed:?}:\n{}", project.read(file));
+    }
+
     #[track_caller]
     fn entry(&self, key: &str, wanted: impl Fn(&Value) -> bool, source: &str) -> &Value {
         let found = list(&self.report[key]).iter().find(|entry| wanted(entry));

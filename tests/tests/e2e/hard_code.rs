@@ -5,13 +5,8 @@ use precedent_tests::Project;
 use crate::generation::{generate, list};
 use crate::stack::Stack;
 
-fn commonjs(runner: &str) -> Project {
-    let manifest = format!(r#"{{ "scripts": {{ "test": "{runner}" }}, "devDependencies": {{ "{runner}": "*" }} }}"#);
-    Project::new(&[("package.json", &manifest)]).with_folder("fixtures/commonjs").with_node_modules("")
-}
-
 fn handlers_timers_files_and_variables(runner: &str) {
-    let project = commonjs(runner);
+    let project = Project::commonjs(runner).with_folder("fixtures/commonjs");
     let generation = generate(&project, &["src"], 0);
     let feed = [
         ("'/topics/'", "'/'"),
@@ -21,8 +16,14 @@ fn handlers_timers_files_and_variables(runner: &str) {
         ("'/retry/'", "'/'"),
     ];
     generation.assert_catches(&project, "src/feed.js", &feed);
-    let notes =
-        [(".length)", ".length + 1)"), ("no such note", "oops"), ("'-- '", "''"), ("Dear reader", ""), ("no tone", "")];
+    let notes = [
+        (".length)", ".length + 1)"),
+        ("no such note", "oops"),
+        ("'-- '", "''"),
+        ("Dear reader", ""),
+        ("no tone", ""),
+        ("- used", "+ used"),
+    ];
     let before = project.snapshot();
     generation.assert_catches(&project, "src/notes.js", &notes);
     assert_eq!(project.changes_since(&before), Default::default());
@@ -38,14 +39,16 @@ fn mocha_tests_handlers_timers_files_and_variables() {
     handlers_timers_files_and_variables("mocha");
 }
 
-/// The parts of `describeSeats`'s result cannot be read without a cast, so its tests do not compile.
+/// The parts of `describeSeats`'s result cannot be read without a cast, so its tests do not compile. The package
+/// has aliases from an outer tsconfig, a `rootDir`, and an environment of its own.
 #[test]
-fn ts_jest_keeps_the_tests_that_compile() {
-    let manifest =
-        r#"{ "scripts": { "test": "jest" }, "jest": { "preset": "ts-jest" }, "devDependencies": { "jest": "*" } }"#;
-    let project = Project::new(&[("package.json", manifest)]).with_folder("fixtures/ts-jest").with_node_modules("");
-    let generation = generate(&project, &["src/plans.ts"], 0);
-    generation.assert_catches(&project, "src/plans.ts", &[("900", "901"), ("onCharge?.(cents)", "onCharge?.(1)")]);
+fn ts_jest_follows_its_config_and_keeps_the_tests_that_compile() {
+    let project = Project::new(&[]).with_folder("fixtures/ts-jest").with_node_modules("");
+    let source = "packages/billing/src/plans.ts";
+    let generation = generate(&project, &[source], 0);
+    assert!(generation.code_for(source).contains("'@app/plans'"), "{}", generation.output);
+    let faults = [("900", "901"), ("onCharge?.(cents)", "onCharge?.(1)"), ("* 7", "* 8")];
+    generation.assert_catches(&project, source, &faults);
 }
 
 #[test]
@@ -138,4 +141,18 @@ fn a_call_through_another_module_becomes_a_direct_one() {
     let code = generation.code_for(source);
     assert!(code.contains(r#"grade("KQ-7731-ZX") == "gold""#) && !code.contains("welcome"), "{code}");
     assert!(list(&generation.test_for(source)["cases"]).iter().any(|case| case["origin"] == "harvest"));
+}
+
+#[test]
+fn a_django_model_is_tested_on_sqlite() {
+    let settings = "INSTALLED_APPS = ['app']\nDATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3', 'NAME': 'shop.db'}}\n";
+    let models = "from django.db import models\n\n\nclass Tag(models.Model):\n    name = models.TextField()\n";
+    let tags = "from app.models import Tag\n\n\ndef shout(name: str) -> str:\n    return Tag(name=name).name.upper()\n";
+    let project = Stack::Pytest.project().with_files(&[
+        ("pytest.ini", "[pytest]\npythonpath = src\nDJANGO_SETTINGS_MODULE = settings\n"),
+        ("src/settings.py", settings),
+        ("src/app/models.py", models),
+        ("src/app/tags.py", tags),
+    ]);
+    generate(&project, &["src/app/tags.py"], 0).assert_catches(&project, "src/app/tags.py", &[("upper", "lower")]);
 }

@@ -62,6 +62,8 @@ fn harmful_code_harms_nothing(stack: Stack) {
 
     assert_eq!(scene.home().changes_since(&home), Changes::default());
     assert!(!scene.was_connected_to(), "connected during generation");
+    assert!(["ask(", "crash(", "leak(", "hog(", "flood("].iter().all(|call| !code.contains(call)), "{code}");
+    assert!(generation.output.to_string().len() < 100_000, "the flood reaches the output");
     assert_no_secret("the output or the tests", generation.output.to_string().as_bytes());
     for folder in [scene.project.path(".precedent"), scene.project.outside("cache")] {
         Snapshot::of(&folder).files().for_each(|(path, bytes)| assert_no_secret(path, bytes));

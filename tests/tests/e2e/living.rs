@@ -223,20 +223,15 @@ fn check_update(project: &Project, (source, code): (&str, &str), (file, tests): 
     assert!(text(&report["updates"][0]["diff"]).lines().any(|line| line.starts_with('+') && line.contains("595")));
 }
 
-pub fn commonjs(runner: &str) -> Project {
-    let manifest = format!(r#"{{"scripts": {{"test": "{runner}"}}, "devDependencies": {{"{runner}": "*"}}}}"#);
-    Project::new(&[("package.json", &manifest)]).with_node_modules("")
-}
-
 #[test]
 fn jest_values_that_moved_are_reported_and_updated() {
-    check_update(&commonjs("jest"), ("src/quote.js", QUOTE_JS), ("src/quote.test.js", JEST));
+    check_update(&Project::commonjs("jest"), ("src/quote.js", QUOTE_JS), ("src/quote.test.js", JEST));
 }
 
 #[test]
 fn mocha_values_that_moved_are_reported_and_updated() {
     let tests = MOCHA.replace("./quote", "../src/quote");
-    check_update(&commonjs("mocha"), ("src/quote.js", QUOTE_JS), ("test/quote.test.js", &tests));
+    check_update(&Project::commonjs("mocha"), ("src/quote.js", QUOTE_JS), ("test/quote.test.js", &tests));
 }
 
 #[test]

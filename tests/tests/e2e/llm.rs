@@ -80,6 +80,8 @@ fn consulted(project: &Project, source: &str, url: &str, more: &[&str]) -> Gener
 fn a_proposed_case_is_kept_with_the_value_that_was_observed() {
     let (project, source) = graded(Stack::Pytest);
     let reply = "Sure!\n```python\nfrom guessed import grade\n\ndef test_grade_is_sweet():\n    assert grade('lemon') == 'sweet'\n\ndef test_cut():\n    assert grade('li";
+    // A module that has all the tests that a search finds is put to the model all the same.
+    generate(&project, &[&source], 0);
     let (url, requests) = provider(vec![("429 Too Many Requests\r\nretry-after: 0", json!({})), chat(reply)]);
     let generation = consulted(&project, &source, &url, &[]);
     let (test, code) = (generation.test_for(&source), generation.code_for(&source));

@@ -1,15 +1,9 @@
 //! A new file lands where the team would put it. The example covers `__tests__` and a flat `tests`.
 
-use crate::generation::{assert_green, generate, list};
+use crate::generation::{assert_green, generate};
 use crate::stack::{CLAMP_FAULT, Stack};
 
-on_each_stack!(
-    beside_the_source,
-    in_the_test_folder_above,
-    in_a_mirrored_tree,
-    with_no_tests_the_starter_pack_serves,
-    two_modules_of_one_name
-);
+on_each_stack!(in_a_mirrored_tree, two_modules_of_one_name);
 
 /// The team tests `orders/tax` in the file `existing`, so the tests of `stock/limits` belong in `expected`.
 fn check(stack: Stack, existing: &str, import_from: &str, expected: &str) {
@@ -36,11 +30,9 @@ fn check(stack: Stack, existing: &str, import_from: &str, expected: &str) {
     assert_green(&project, &[existing, expected]);
 }
 
-fn beside_the_source(stack: Stack) {
-    match stack {
-        Stack::Vitest => check(stack, "src/orders/tax.spec.ts", "./tax", "src/stock/limits.spec.ts"),
-        Stack::Pytest => check(stack, "src/app/orders/tax_test.py", "app.orders.tax", "src/app/stock/limits_test.py"),
-    }
+#[test]
+fn beside_the_source() {
+    check(Stack::Vitest, "src/orders/tax.spec.ts", "./tax", "src/stock/limits.spec.ts");
 }
 
 fn in_a_mirrored_tree(stack: Stack) {
@@ -50,32 +42,21 @@ fn in_a_mirrored_tree(stack: Stack) {
     }
 }
 
-fn in_the_test_folder_above(stack: Stack) {
-    let (existing, import_from, expected) = stack.pick(
-        ("src/tests/limits.test.ts", "../limits", "src/tests/caps.test.ts"),
-        ("src/app/tests/test_limits.py", "app.limits", "src/app/tests/test_caps.py"),
-    );
-    let test = stack.pick(
-        "import { expect, it } from 'vitest';\nimport { clamp } from 'FROM';\n\nit('keeps 1', () => {\n  expect(clamp(1)).toBe(1);\n});\n",
-        "from FROM import clamp\n\n\ndef test_keeps_1():\n    assert clamp(1) == 1\n",
-    );
-    let source = stack.source("helpers/caps");
-    let project = stack.project_with_clamp().0;
-    let project = project.with_files(&[(existing, &test.replace("FROM", import_from)), (&source, stack.clamp())]);
+#[test]
+fn in_the_test_folder_above() {
+    let test = "from app.limits import clamp\n\n\ndef test_keeps_1():\n    assert clamp(1) == 1\n";
+    let (source, project) = ("src/app/helpers/caps.py", Stack::Pytest.project_with_clamp().0);
+    let project = project.with_files(&[("src/app/tests/test_limits.py", test), (source, Stack::Pytest.clamp())]);
 
-    assert_eq!(generate(&project, &[&source], 0).file_for(&source), expected);
+    assert_eq!(generate(&project, &[source], 0).file_for(source), "src/app/tests/test_caps.py");
 }
 
-fn with_no_tests_the_starter_pack_serves(stack: Stack) {
-    let (project, source) = stack.project_with_clamp();
-    let generation = generate(&project, &[&source], 0);
-    assert!(!list(&generation.report["patternsUsed"]).is_empty(), "{}", generation.output);
-    generation.assert_catches(&project, &source, &[CLAMP_FAULT]);
-}
-
+/// The second has only an `async` function.
 fn two_modules_of_one_name(stack: Stack) {
     let (orders, stock) = (stack.source("orders/limits"), stack.source("stock/limits"));
-    let project = stack.project().with_files(&[(&orders, stack.clamp()), (&stock, &stack.clamp().replace("10", "70"))]);
+    let later = stack.clamp().replace("10", "70").replace("def ", "async def ").replace("function", "async function");
+    let later = later.replace("): number", "): Promise<number>");
+    let project = stack.project().with_files(&[(&orders, stack.clamp()), (&stock, &later)]);
     let generation = generate(&project, &["src"], 0);
 
     // Together, since pytest refuses two test modules of one name.

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::generation::{generate, list, text};
 use crate::stack::Stack;
 
-on_each_stack!(an_application_gets_tests_that_need_no_server, a_change_is_reported_and_not_adopted);
+on_each_stack!(an_application_gets_tests_that_need_no_server_and_a_change_is_not_adopted);
 
 /// Each made-up secret starts with this.
 pub const SECRET: &str = "made-up-4f9c1d7e";
@@ -58,10 +58,18 @@ fn assert_no_secret(project: &Project) {
     }
 }
 
-fn an_application_gets_tests_that_need_no_server(stack: Stack) {
+fn an_application_gets_tests_that_need_no_server_and_a_change_is_not_adopted(stack: Stack) {
     let (project, faults) = recorded_shop(stack);
     assert_no_secret(&project);
+    let service = faults[1].0;
+    a_change_is_reported_and_not_adopted(&project, service);
     let generation = generate(&project, &faults.map(|(source, _)| source), 0);
+    // These two requests overlapped.
+    let cases = list(&generation.test_for(service)["cases"]).iter().filter(|case| case["origin"] == "recording");
+    let cases: Vec<_> = cases.map(Value::to_string).collect();
+    for (sku, outcome) in [("desk", "payment declined"), ("lamp", "5295")] {
+        assert!(cases.iter().any(|case| case.contains(sku) && case.contains(outcome)), "{cases:#?}");
+    }
     for (source, changes) in faults {
         let (test, code) = (generation.test_for(source), generation.code_for(source));
         assert!(!code.contains(SECRET), "{code}");
@@ -72,16 +80,31 @@ fn an_application_gets_tests_that_need_no_server(stack: Stack) {
     assert!(!project.path("shop.db").exists());
 }
 
-fn a_change_is_reported_and_not_adopted(stack: Stack) {
-    let (project, [_, (source, _), _]) = recorded_shop(stack);
-    project.write(
-        source,
-        project.read(source).replace("= 495", "= 595").replace("'basic'", "'new'").replace("\"basic\"", "\"new\""),
-    );
-    let generation = generate(&project, &[source], 1);
+fn a_change_is_reported_and_not_adopted(project: &Project, source: &str) {
+    let original = project.read(source);
+    project.write(source, original.replace("= 495", "= 595").replace("basic", "new"));
+    let generation = generate(project, &[source], 1);
+    project.write(source, original);
     let reason = text(&generation.skip_of(source)["reason"]);
     assert!(reason.contains("5295") && reason.contains("5395") && reason.contains("basic"), "{reason}");
     assert!(!reason.contains("cancel"), "{reason}");
+}
+
+/// The module had all the tests that a search finds before it was recorded.
+#[test]
+fn a_stub_answers_each_call_as_it_was_answered_and_a_live_field_costs_no_call() {
+    let source = "exports.lap = (watch, runner) => {\n  if (Buffer.from(runner.name).toString('hex') !== '416461') return 'who?';\n  \
+        const start = watch.read();\n  return `${watch.read() - start} s`;\n};\n";
+    let watch = "exports.Watch = class {\n  read() {\n    return Number(require('fs').readFileSync('tick', 'utf8').length);\n  }\n};\n";
+    let main = "const fs = require('fs'), watch = new (require('./src/watch.js').Watch)(), { readFileSync } = fs;\n\
+        let size = 0; fs.readFileSync = (name, ...rest) => name === 'tick' ? 'x'.repeat(size = size * 2 + 17) : readFileSync(name, ...rest);\n\
+        require('./src/lap.js').lap(watch, { name: 'Ada', link: new (require('net').Socket)() });\n";
+    let project = Project::commonjs("mocha").with_files(&[("src/lap.js", source), ("src/watch.js", watch)]);
+    assert!(!generate(&project, &["src/lap.js"], 0).code_for("src/lap.js").contains("Ada"));
+    record(&project, &["node", "-e", main]).assert_code(0);
+    let generation = generate(&project, &["src/lap.js"], 0);
+    assert!(generation.code_for("src/lap.js").contains("34 s"), "{}", generation.output);
+    generation.assert_catches(&project, "src/lap.js", &[("- start", "+ start")]);
 }
 
 const AWKWARD_JS: &str = include_str!("../../fixtures/recording/awkward.cjs.txt");
@@ -100,6 +123,7 @@ fn the_command_behaves_as_it_does_alone() {
     }
     for module in held(&project) {
         let functions = list(&module["functions"]);
+        assert!(functions.contains(&"forked".into()) || text(&module["sourceFile"]).ends_with("cjs"), "{module:#}");
         assert!(["threaded", "spawned"].iter().all(|name| functions.contains(&Value::from(*name))), "{module:#}");
     }
     assert_eq!(held(&project).len(), 2);

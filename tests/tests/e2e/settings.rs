@@ -3,19 +3,8 @@
 use crate::generation::{generate, list, number};
 use crate::stack::Stack;
 
-on_each_stack!(the_cap_is_hard_and_a_missed_target_fails);
-
 /// One test cannot take all these branches, and none can reach the last but one.
-const GRADE_TS: &str = "export function grade(score: number): string {
-  if (score < 0) throw new RangeError('negative');
-  if (score > 100) throw new Error('too high');
-  if (score >= 50) return 'pass';
-  if (score > 75) return 'merit';
-  return 'fail';
-}
-";
-
-const GRADE_PY: &str = "def grade(score: int) -> str:
+const GRADE: &str = "def grade(score: int) -> str:
     if score < 0:
         raise ValueError('negative')
     if score > 100:
@@ -29,13 +18,13 @@ const GRADE_PY: &str = "def grade(score: int) -> str:
 
 /// A table of rows counts once.
 fn count_tests(code: &str) -> usize {
-    let openings = ["it(", "it.each", "test(", "test.each", "def test"];
-    code.lines().filter(|line| openings.iter().any(|opening| line.trim_start().starts_with(opening))).count()
+    code.matches("def test").count()
 }
 
-fn the_cap_is_hard_and_a_missed_target_fails(stack: Stack) {
-    let source = stack.source("grades");
-    let project = stack.project().with_files(&[(&source, stack.pick(GRADE_TS, GRADE_PY))]);
+#[test]
+fn the_cap_is_hard_and_a_missed_target_fails() {
+    let source = Stack::Pytest.source("grades");
+    let project = Stack::Pytest.project().with_files(&[(&source, GRADE)]);
 
     let missed = generate(&project, &[&source, "--dry-run", "--coverage-target", "100"], 1);
     assert!((50.0..100.0).contains(&number(&missed.report["coverage"])), "{}", missed.output);

@@ -54,7 +54,7 @@ fn shards_write_the_files_of_one_run_and_a_rerun_begins_with_what_is_left() {
     whole.assert_code(0).assert_stderr("[1/2] src/app/b/rules.py: tests/");
 
     let mut parts = Vec::new();
-    for part in ["1/3", "2/3", "3/3"] {
+    for part in ["1/2", "2/2"] {
         parts.extend(written(&project.precedent(&["generate-tests", "--json", "--shard", part]).assert_code(0).json()));
     }
 

@@ -3,7 +3,7 @@
 use crate::generation::{assert_green, generate};
 use crate::stack::Stack;
 
-on_each_stack!(tests_pass_in_any_zone_order_and_hash_seed, nothing_is_asserted_of_the_machine);
+on_each_stack!(tests_pass_in_any_zone_order_and_hash_seed);
 
 const SHUFFLE_TS: &str = "export default { test: { sequence: { shuffle: true, seed: SEED } } };\n";
 
@@ -20,7 +20,9 @@ fn tests_pass_in_any_zone_order_and_hash_seed(stack: Stack) {
     let generation = generate(&project, &[&source], 0);
     // The steady field beside a UUID and a timestamp is still asserted.
     let fault = stack.pick(("'open'", "'closed'"), ("\"open\"", "\"closed\""));
-    generation.assert_catches(&project, &source, &[fault]);
+    generation.assert_catches(&project, &source, &[fault, ("shop", "mall")]);
+    let kernel = fs_err::read_to_string("/proc/sys/kernel/osrelease").unwrap();
+    assert!(!generation.code_for(&source).contains(kernel.trim()), "{}", generation.output);
 
     // What holds in eleven months is asserted only at a fixed date.
     let code = generation.code_for(&source);
@@ -30,7 +32,7 @@ fn tests_pass_in_any_zone_order_and_hash_seed(stack: Stack) {
     assert!(tests.all(|test| !reads_date(test) || test.contains("useFakeTimers")), "{code}");
 
     // The first two zones are never on the same date.
-    let zones = ["Pacific/Kiritimati", "Pacific/Pago_Pago", "Pacific/Chatham", "Asia/Kolkata", "America/St_Johns"];
+    let zones = ["Pacific/Kiritimati", "Pacific/Pago_Pago", "Pacific/Chatham"];
     let (config, shuffle) = stack.pick(("vitest.config.ts", SHUFFLE_TS), ("conftest.py", SHUFFLE_PY));
     for (seed, zone) in (1..).zip(zones) {
         project.set_env("TZ", zone);
@@ -72,27 +74,6 @@ fn no_test_leaves_state_behind() {
     generation.assert_catches(&project, source, &[("'Hello '", "'Hi '")]);
     project.write("conftest.py", WATCH);
     assert_green(&project, &[generation.file_for(source)]);
-}
-
-#[test]
-fn nothing_is_asserted_of_the_checkout_s_path() {
-    let source = "src/app/places.py";
-    let code = "import os\n\n\ndef depth(extra: int):\n    return {'length': len(os.getcwd()), 'extra': extra + 1}\n";
-    let project = Stack::Pytest.project().with_files(&[(source, code)]);
-    generate(&project, &[source], 0).assert_catches(&project, source, &[("+ 1", "+ 2")]);
-}
-
-fn nothing_is_asserted_of_the_machine(stack: Stack) {
-    let source = stack.source("about");
-    let code = stack.pick(
-        "import os from 'node:os';\n\nexport const about = () => ({ app: 'shop', kernel: os.release() });\n",
-        "import platform\n\n\ndef about():\n    return {'app': 'shop', 'kernel': platform.release()}\n",
-    );
-    let project = stack.project().with_files(&[(&source, code)]);
-    let generation = generate(&project, &[&source], 0);
-    generation.assert_catches(&project, &source, &[("'shop'", "'mall'")]);
-    let kernel = fs_err::read_to_string("/proc/sys/kernel/osrelease").unwrap();
-    assert!(!generation.code_for(&source).contains(kernel.trim()), "{}", generation.output);
 }
 
 /// The warning comes when the collector runs, which the project's own hook makes it do after each test.

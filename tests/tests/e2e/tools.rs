@@ -143,7 +143,7 @@ fn a_missing_a_broken_and_a_stuck_tool_each_cost_only_a_warning() {
         ("prettier.config.js", "throw new Error('no such preset');\n"),
         ("eslint.config.js", "await new Promise(() => setInterval(() => {}, 1000));\n"),
     ]);
-    let output = generate(&project, &[&source, "--budget", "10"], 0).output;
+    let output = generate(&project, &[&source, "--budget", "6"], 0).output;
 
     for warning in [["Biome", "not installed"], ["Prettier", "no such preset"], ["ESLint", "took too long"]] {
         assert!(output.stderr.lines().any(|line| warning.iter().all(|part| line.contains(part))), "{output}");

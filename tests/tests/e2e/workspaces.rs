@@ -4,6 +4,7 @@ use precedent_tests::{Project, toolchain};
 use serde_json::json;
 
 use crate::generation::generate;
+use crate::stack::Stack;
 
 const MONEY: &str = "class Money {\n  constructor(cents) {\n    this.cents = cents;\n  }\n}\n";
 const SHIPPING: &str = "/** @param {Money} total */\nfunction shipping(total) {\n  \
@@ -41,6 +42,9 @@ fn pnpm() {
         format!("import {{ Money }} from '@shop/money';\n{}", SHIPPING.replace("function", "export function"));
     let mut project = javascript_workspace("vitest", "module", &format!("export {MONEY}"), &shipping);
     project.write("pnpm-workspace.yaml", "packages: [packages/*]\n");
+    project.write("package.json", r#"{"private": true, "scripts": {"test": "jest"}}"#);
+    project.write("vitest.config.js", "throw new Error('not the config of the package');\n");
+    project.write("packages/cart/vitest.config.js", "export default { test: { include: ['checks/*.test.js'] } };\n");
     project.set_env("HOME", project.outside("home"));
     // Without its install script, it is a shell script with no first line.
     let pnpm = toolchain::installed("node_modules").join(".bin/pnpm");
@@ -98,4 +102,25 @@ fn uv() {
     project.write(&format!("{}/toolchain.pth", site(".venv/bin/python")), site(python.as_str()));
     let run = [uv.as_str(), "run", "--no-sync", "python", "-m", "pytest", "packages/cart"];
     assert_tested(&project, "packages/cart/src/cart/shipping.py", "from money import Money", &run);
+}
+
+#[test]
+fn an_active_environment_and_poetrys_are_found() {
+    let (mut project, _) = Stack::Pytest.project_with_clamp();
+    let environment = project.outside("elsewhere").join("venv");
+    fs_err::rename(project.path(".venv"), &environment).unwrap();
+    let finds_it = |project: &Project| project.precedent(&["doctor"]).stdout.contains(environment.as_str());
+    assert!(!finds_it(&project));
+
+    // All that is asked of Poetry is `poetry env info --path`.
+    let tools = project.outside("tools");
+    project.write("../tools/poetry", format!("#!/bin/sh\n[ \"$*\" = 'env info --path' ] && echo '{environment}'\n"));
+    project.run(&["/bin/chmod", "+x", "../tools/poetry"]).assert_code(0);
+    project.set_env("PATH", format!("{tools}:{}", std::env::var("PATH").unwrap()));
+    project.write("poetry.lock", "");
+    assert!(finds_it(&project));
+
+    project.remove("poetry.lock");
+    project.set_env("VIRTUAL_ENV", &environment);
+    assert!(finds_it(&project));
 }

@@ -141,11 +141,23 @@ fn probes(framework: Framework) {
     assert_eq!(site.project.changes_since(&before), Default::default());
 }
 
+const GLOBAL_SERVER: &str = "import { createServer } from 'node:http';
+export default async () => {
+  const server = createServer((request, response) => response.end());
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  await fetch(`http://127.0.0.1:${server.address().port}`);
+  return () => void server.close();
+};";
+
 /// The project measures coverage, stops at the first failure and has a failing test of its own.
 fn runs_a_file(framework: Framework) {
     let site = Site::new(framework).with(match framework {
         Framework::Vitest => &[
-            ("vitest.config.js", "export default { test: { bail: 1, coverage: { enabled: true } } };"),
+            (
+                "vitest.config.js",
+                "export default { test: { bail: 1, coverage: { enabled: true }, globalSetup: 'serve.js' } };",
+            ),
+            ("serve.js", GLOBAL_SERVER),
             ("test/other.test.ts", "throw new Error('other');"),
         ],
         Framework::Jest => &[
@@ -158,13 +170,18 @@ fn runs_a_file(framework: Framework) {
         Framework::Mocha => &[
             (".mocharc.json", r#"{ "spec": "test/*.js", "bail": true, "parallel": true, "watch": true }"#),
             ("test/other.js", "throw new Error('other');"),
+            ("package.json", r#"{ "scripts": { "test": "mocha --require ./first.js --file ./second.js" } }"#),
+            ("first.js", "globalThis.one = 1;"),
+            ("second.js", "before(() => { globalThis.two = one + 1; });"),
         ],
         Framework::Pytest => &[
             ("pytest.ini", "[pytest]\naddopts = -x --doctest-modules --junitxml=out.xml tests\npythonpath = src\n"),
             ("tests/test_other.py", "raise OSError('other')"),
         ],
     });
-    let run = site.run_file(&site.test_text(&[("test_adds", "m.add(1, 2)")]));
+    let run = site.run_file(
+        &site.test_text(&[("test_adds", if framework == Framework::Mocha { "m.add(1, two)" } else { "m.add(1, 2)" })]),
+    );
     assert!(run.green && run.error.is_none() && run.effects.is_empty(), "{run:?}");
     assert_eq!(run.tests[0].path, ["TestM", "test_adds"]);
 

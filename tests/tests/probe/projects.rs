@@ -162,11 +162,13 @@ fn a_start_that_fails_says_why() {
         assert_eq!(format!("{error:?}"), format!("{:?}", kind(message.clone())));
         assert!(message.contains(wanted) && !message.contains("/copy/"), "{message}");
     };
-    let failing = "import pytest\n@pytest.fixture(autouse=True)\ndef database(): raise OSError('no database')";
+    let failing =
+        "import pytest\n@pytest.fixture(autouse=True)\ndef database(): __import__('os').environ['DATABASE_URL']";
     check(Framework::Pytest, ("src/m.py", "import absent"), Error::Module, "No module named 'absent'");
     check(Framework::Pytest, ("src/m.py", "import os\nos._exit(0)"), Error::Module, "ended the process");
     check(Framework::Pytest, ("conftest.py", "import absent"), Error::Environment, "absent");
-    check(Framework::Pytest, ("conftest.py", failing), Error::Input, "no database");
+    check(Framework::Pytest, ("conftest.py", failing), Error::Input, "DATABASE_URL");
+    check(Framework::Pytest, ("conftest.py", failing), Error::Input, "sandbox.env");
     check(Framework::Mocha, ("src/m.js", "process.exit(0)"), Error::Module, "tried to exit");
     check(Framework::Mocha, (".mocharc.json", r#"{ "spec": "src/*.js" }"#), Error::Input, "for a test file");
     check(Framework::Jest, ("jest.config.js", "throw Error('bad config')"), Error::Input, "bad config");

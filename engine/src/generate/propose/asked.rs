@@ -7,10 +7,10 @@ use precedent_corpus::case::{Arg, Expr, Step};
 use precedent_corpus::source::Type;
 use precedent_corpus::text::is_among;
 
+use super::Proposer;
 use super::doubles::{give_result, is_spy, product};
 use super::slots::{self, Slot};
 use super::types::Want;
-use super::{Proposer, plausible};
 use crate::generate::draft::{Builder, Draft};
 use crate::generate::names::{is_identifier, named};
 use crate::generate::scene::Scene;

@@ -6,9 +6,9 @@ use precedent_corpus::source::Type;
 use precedent_corpus::text::is_among;
 use precedent_corpus::workspace::Framework;
 
+use super::Proposer;
 use super::doubles::mocking_library;
 use super::types::Want;
-use super::{Proposer, plausible};
 use crate::generate::draft::{Builder, Draft, code};
 use crate::generate::names::fixture;
 use crate::generate::scene::Scene;

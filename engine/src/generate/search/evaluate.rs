@@ -13,7 +13,7 @@ use crate::generate::carve;
 use crate::generate::draft::lab::{program, steps_left, unshadow};
 use crate::generate::draft::{Draft, Origin, Typing, is_deletion, may_call};
 use crate::generate::level::entrance;
-use crate::generate::propose::{Control, adapt, controlled, plausible, slots, spies_in};
+use crate::generate::propose::{Control, adapt, controlled, slots, spies_in};
 use crate::generate::select::flaws::idle_calls;
 use crate::instrument::SiteKind;
 use crate::report::Finding;

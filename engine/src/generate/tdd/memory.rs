@@ -1,7 +1,6 @@
 //! What the phases remember of a module, in `.precedent/`. If it is lost, every body counts as a person's.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
