@@ -9,6 +9,7 @@ use crate::runner::Runner;
 use crate::settings::Settings;
 use crate::{GenerateOptions, Result, sandbox};
 
+/// What the machine has for each job.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Diagnosis {
@@ -22,6 +23,7 @@ pub struct Diagnosis {
     pub packages: Vec<PackageDiagnosis>,
 }
 
+/// Something that is ready, or why it is not.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Found<T> {
@@ -30,6 +32,7 @@ pub enum Found<T> {
     Problem(String),
 }
 
+/// What was found for one package.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PackageDiagnosis {
@@ -40,6 +43,7 @@ pub struct PackageDiagnosis {
     pub setup: Found<Setup>,
 }
 
+/// How the tests of a package would be run.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Setup {

@@ -1,5 +1,6 @@
 //! Why a job could not be done. Each kind has its own exit code.
 
+/// What each job gives.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Each message names the cause and the next step.

@@ -12,6 +12,7 @@ use crate::learn::{Learned, Scope};
 use crate::patterns::{details, entry_of};
 use crate::{GateResult, GenerateOptions, GenerateReport, PatternDetails, Progress, Reach, Result};
 
+/// A report set beside the sources and the tests of the team.
 #[derive(Debug, Clone, Default)]
 pub struct Explanation {
     /// Each module that was measured.
@@ -29,6 +30,7 @@ pub struct Lesson {
     pub example: Option<(Place, String)>,
 }
 
+/// The source of a module, with what its tests reach.
 #[derive(Debug, Clone)]
 pub struct ModuleMap {
     pub source_file: Utf8PathBuf,
@@ -45,6 +47,7 @@ pub struct Mark {
     pub reach: Reach,
 }
 
+/// What a [`Mark`] stands for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum MarkKind {
     Function,

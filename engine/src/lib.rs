@@ -1,4 +1,20 @@
 //! Precedent's engine: learns from a workspace's tests, and writes the ones that are missing.
+//!
+//! Each job is one function, such as [`generate_tests`], [`learn_patterns`] or [`check_tests`]. It takes options with an
+//! absolute `cwd` and a [`Progress`], and gives a report whose JSON is that of the command line. No job prints.
+//!
+//! ```
+//! # let project = precedent_tests::Project::for_rustdoc();
+//! # let cwd = project.root().to_owned();
+//! use precedent_engine::{GenerateOptions, Silent, generate_tests};
+//!
+//! let options = GenerateOptions { cwd, paths: vec!["src/shipping.py".into()], ..Default::default() };
+//! let report = generate_tests(&options, &Silent)?;
+//!
+//! assert_eq!(report.tests[0].test_file, "tests/test_shipping.py");
+//! assert_eq!(report.coverage, 100.0);
+//! # Ok::<(), precedent_engine::Error>(())
+//! ```
 
 mod check;
 mod data;

@@ -25,6 +25,7 @@ pub struct PatternFilter {
     pub framework: Option<Framework>,
 }
 
+/// Patterns, the best first.
 #[derive(Debug, Clone, Serialize)]
 pub struct PatternList {
     pub patterns: Vec<PatternDetails>,
@@ -33,6 +34,7 @@ pub struct PatternList {
     pub embedder: String,
 }
 
+/// A pattern with its values and the places of its examples.
 #[derive(Debug, Clone, Serialize)]
 pub struct PatternDetails {
     #[serde(flatten)]

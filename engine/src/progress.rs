@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
+/// Hears what a job is doing. Several threads may call it at once, and each method does nothing by default.
 pub trait Progress: Sync {
     /// A stage begins, of `total` units where that is known.
     fn stage(&self, _name: &str, _total: Option<u64>) {}

@@ -31,6 +31,7 @@ pub struct GenerateReport {
     pub gate_failed: bool,
 }
 
+/// A test file that passed the gate.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GeneratedTest {
@@ -55,6 +56,7 @@ pub struct GeneratedTest {
     pub written: bool,
 }
 
+/// A module to whose own tests nothing could be added.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Unchanged {
@@ -83,6 +85,7 @@ pub struct Regression {
     pub updatable: bool,
 }
 
+/// A file of ours whose expected values were observed again.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Update {
@@ -146,6 +149,7 @@ pub struct Survivor {
     pub replacement: String,
 }
 
+/// One test of a file, with its three parts as code.
 #[derive(Debug, Clone, Serialize)]
 pub struct CaseReport {
     pub description: String,
@@ -164,6 +168,7 @@ pub struct CaseReport {
     pub model: Option<String>,
 }
 
+/// What a test is there to show.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CaseKind {
@@ -183,6 +188,7 @@ pub struct Finding {
     pub error: String,
 }
 
+/// A module or a function that got no tests, and why.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skipped {
@@ -194,6 +200,7 @@ pub struct Skipped {
     pub is_failure: bool,
 }
 
+/// A file that names what could not be tested.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Placeholders {
@@ -204,6 +211,7 @@ pub struct Placeholders {
     pub written: bool,
 }
 
+/// A function that could not be tested, and why.
 #[derive(Debug, Clone, Serialize)]
 pub struct Placeholder {
     pub subject: String,

@@ -113,6 +113,22 @@ impl Project {
         self
     }
 
+    /// A pytest package with one tested module and one untested, for the examples of the Rust API. It keeps the
+    /// calling process offline and out of the user's cache, so call it first.
+    pub fn for_rustdoc() -> Self {
+        let project = Self::pytest(&[
+            ("src/tax.py", "def tax(net: int) -> float:\n    return net / 5\n"),
+            ("src/shipping.py", "def cost(grams: int) -> int:\n    return 900 if grams > 2000 else 450\n"),
+            ("tests/test_tax.py", "from tax import tax\n\n\ndef test_is_a_fifth():\n    assert tax(10) == 2\n"),
+        ]);
+        // SAFETY: an example is a process of its own, and has started no thread that reads the environment.
+        unsafe {
+            std::env::set_var("HF_HUB_OFFLINE", "1");
+            std::env::set_var("PRECEDENT_CACHE_DIR", project.outside("cache"));
+        }
+        project
+    }
+
     /// Sets a variable for every later command.
     pub fn set_env(&mut self, name: &str, value: impl AsRef<str>) {
         self.env.push((name.into(), value.as_ref().into()));
@@ -169,8 +185,12 @@ impl Project {
 
     /// As `precedent`, but no file can grow past `kilobytes`, as on a disk that is full.
     pub fn precedent_with_room(&self, kilobytes: u32, args: &[&str]) -> Output {
-        let (script, program) =
-            (format!("trap '' XFSZ; ulimit -f {}; exec \"$@\"", 2 * kilobytes), toolchain::precedent());
+        self.precedent_after(&format!("trap '' XFSZ; ulimit -f {}", 2 * kilobytes), args)
+    }
+
+    /// As `precedent`, in a shell that has run this command, such as `ulimit`.
+    pub fn precedent_after(&self, command: &str, args: &[&str]) -> Output {
+        let (script, program) = (format!("{command}; exec \"$@\""), toolchain::precedent());
         Running::start(self.command("sh", &[&["-c", &script, "sh", program.as_str()], args].concat())).finish()
     }
 

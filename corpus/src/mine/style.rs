@@ -49,6 +49,10 @@ pub struct Style {
     pub imports_assertions: Option<bool>,
     /// Its name for Node's `assert` module.
     pub assert_module: Option<String>,
+    /// It writes `import * as assert`, since its compiler may give that module no default.
+    pub assert_is_namespace: Option<bool>,
+    /// It begins with `'use strict'`.
+    pub is_strict: Option<bool>,
     /// How often it uses each matcher. After a space comes the kind of literal that the matcher was given, if any.
     pub matchers: BTreeMap<String, u32>,
     pub route: Option<Route>,
@@ -139,6 +143,8 @@ impl Style {
             test_case: most(&files, |style| &style.test_case),
             imports_assertions: most(&files, |style| &style.imports_assertions),
             assert_module: most(&files, |style| &style.assert_module),
+            assert_is_namespace: most(&files, |style| &style.assert_is_namespace),
+            is_strict: most(&files, |style| &style.is_strict),
             matchers: files.iter().flat_map(|style| &style.matchers).fold(
                 BTreeMap::new(),
                 |mut sums, (word, count)| {

@@ -68,6 +68,10 @@ pub fn check_within(folder: Option<&Utf8Path>, path: &Utf8Path) -> Result<()> {
 }
 
 pub fn load(path: &Utf8Path) -> Result<Json> {
+    const MAX_MIB: u64 = 64;
+    if path.metadata().is_ok_and(|file| file.len() > MAX_MIB << 20) {
+        return Err(Error::Input(format!("{path} is larger than {MAX_MIB} MiB; put the schema in a file of its own")));
+    }
     let bytes = fs_err::read(path).map_err(|error| Error::Input(format!("{error}; name a schema file that exists")))?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     if is_malformed {

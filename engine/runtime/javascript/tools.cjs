@@ -38,6 +38,7 @@ async function prettier() {
 /** @returns {Promise<Check>} */
 async function eslint() {
   const library = load();
+  if (!library.ESLint) throw new Error('it is older than version 7');
   const useFlatConfig = path.basename(configs[0]).startsWith('eslint.config.');
   const linter = new (library.loadESLint ? await library.loadESLint({ useFlatConfig }) : library.ESLint)({ fix: true });
   return async (files) => {

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import inspect
 import os
 import platform
 import socket
@@ -17,6 +19,43 @@ class Version(NamedTuple):
     micro: int
     releaselevel: str
     serial: int
+
+
+class Listing:
+    """What `os.scandir` gives, in an order of our choice."""
+
+    def __init__(self, entries: list[Any]) -> None:
+        self.entries = iter(entries)
+
+    def __next__(self) -> Any:
+        return next(self.entries)
+
+    def __iter__(self) -> Listing:
+        return self
+
+    __enter__ = __iter__
+
+    def close(self, *_error: object) -> None:
+        self.entries = iter(())
+
+    __exit__ = close
+
+
+def order_folders(watch: Watch) -> None:
+    """Each file system lists a folder in an order of its own. Hardly an entry has the same place in our two."""
+
+    def ordered(entries: list[Any], name: Callable[[Any], Any]) -> list[Any]:
+        entries.sort(key=name, reverse=not watch.seeded)
+        if not watch.seeded and len(entries) % 2:
+            entries.append(entries.pop(len(entries) // 2))
+        return entries
+
+    wrap(os, "listdir", lambda real, *args, **keywords: ordered(real(*args, **keywords), str))
+    wrap(os, "scandir", lambda real, *args, **keywords: Listing(ordered(list(real(*args, **keywords)), repr)))
+    # From Python 3.13, pathlib's globs hold on to the real one.
+    globber = getattr(glob, "_StringGlobber", None)
+    if inspect.isbuiltin(getattr(globber, "scandir", None)):
+        vars(glob)["_StringGlobber"].scandir = os.scandir
 
 
 def disguise(watch: Watch) -> None:

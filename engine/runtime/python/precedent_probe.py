@@ -21,7 +21,7 @@ import pytest
 from precedent_channel import Channel, dumps, read, write
 from precedent_encode import UNREAD, attempt
 from precedent_evaluate import BLOCKED_EXIT_CODE, Json, bind, describe_error, evaluate
-from precedent_machine import disguise
+from precedent_machine import disguise, order_folders
 from precedent_watch import IMPORT_PATIENCE, Watch
 
 MAX_MEMORY = 2 << 30
@@ -41,6 +41,7 @@ class Probe:
         self.settings: Json = json.loads((folder / "settings.json").read_text(encoding="utf-8"))
         self.channel = Channel(folder)
         self.watch = Watch(self.settings["clockShift"], self.settings["seeded"])
+        order_folders(self.watch)
         if not self.settings["seeded"]:
             disguise(self.watch)
         # A `conftest.py` may import the subject long before we do.

@@ -22,6 +22,7 @@ use crate::runner::Runner;
 use crate::settings::Settings;
 use crate::{Error, GenerateOptions, Progress, Result};
 
+/// What [`check_tests`] is asked to judge.
 #[derive(Debug, Clone, Default)]
 pub struct CheckOptions {
     /// The folder that the user stands in, absolute.
@@ -38,13 +39,13 @@ pub struct CheckOptions {
 ///
 /// A refusal is part of the report. The call fails only on bad input, or where the machine lacks something.
 ///
-/// ```no_run
+/// ```
+/// # let project = precedent_tests::Project::for_rustdoc();
+/// # let cwd = project.root().to_owned();
 /// use precedent_engine::{CheckOptions, Silent, check_tests};
 ///
-/// let options = CheckOptions { cwd: "/shop".into(), paths: vec!["src/cart.test.ts".into()], ..Default::default() };
-/// for problem in check_tests(&options, &Silent)?.files.iter().flat_map(|file| &file.problems) {
-///     println!("{:?}: {}", problem.line, problem.reason);
-/// }
+/// let options = CheckOptions { cwd, paths: vec!["tests/test_tax.py".into()], no_mutants: true, ..Default::default() };
+/// assert!(check_tests(&options, &Silent)?.passed);
 /// # Ok::<(), precedent_engine::Error>(())
 /// ```
 pub fn check_tests(options: &CheckOptions, progress: &dyn Progress) -> Result<CheckReport> {

@@ -14,6 +14,7 @@ pub struct CheckReport {
     pub files: Vec<CheckedFile>,
 }
 
+/// The verdict on one test file.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CheckedFile {
@@ -28,6 +29,7 @@ pub struct CheckedFile {
     pub modules: Vec<ModuleScore>,
 }
 
+/// A reason to refuse a test file.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Problem {
     pub kind: ProblemKind,
@@ -37,6 +39,7 @@ pub struct Problem {
     pub reason: String,
 }
 
+/// The kinds of [`Problem`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ProblemKind {
@@ -54,6 +57,7 @@ pub enum ProblemKind {
     Unchecked,
 }
 
+/// What a test file takes and catches of one module.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ModuleScore {

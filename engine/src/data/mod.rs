@@ -21,6 +21,7 @@ use crate::{Error, Progress, Result};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
+/// What [`generate_data`] is asked to draw.
 #[derive(Debug, Clone, Default)]
 pub struct DataOptions {
     /// The folder that the user stands in, absolute. Paths may be relative to it.
@@ -39,6 +40,7 @@ pub struct DataOptions {
     pub within: Option<Utf8PathBuf>,
 }
 
+/// What [`generate_data`] drew, and the files that it wrote.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct DataReport {
     /// In the order in which they were written.
@@ -52,6 +54,22 @@ pub struct DataReport {
 ///
 /// `Error::Input` names the keyword and the place of a rule that is malformed, unsupported or cannot be met. A file
 /// then stays as it was; a stream keeps the records that it has had.
+///
+/// # Examples
+///
+/// ```
+/// # let project = precedent_tests::Project::for_rustdoc();
+/// # let cwd = project.root().to_owned();
+/// use precedent_engine::{DataOptions, Silent, generate_data};
+///
+/// std::fs::write(cwd.join("die.json"), r#"{ "type": "integer", "minimum": 1, "maximum": 6 }"#)?;
+/// let mut json = Vec::new();
+/// generate_data(&DataOptions { cwd, schemas: vec!["die.json".into()], ..Default::default() }, &mut json, &Silent)?;
+///
+/// let throws: Vec<u8> = serde_json::from_slice(&json).unwrap();
+/// assert!(throws.len() == 10 && throws.iter().all(|pips| (1..=6).contains(pips)));
+/// # Ok::<(), precedent_engine::Error>(())
+/// ```
 pub fn generate_data(options: &DataOptions, out: &mut dyn Write, progress: &dyn Progress) -> Result<DataReport> {
     let (mut entities, mut sources) = (Vec::new(), Vec::new());
     for given in options.schemas.iter().chain(&options.types) {

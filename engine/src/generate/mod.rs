@@ -42,7 +42,13 @@ use crate::llm::Client;
 use crate::report::{GateResult, Tally};
 use crate::{Error, Event, GenerateOptions, GenerateReport, Progress, Result, files};
 
-/// Learns first if the store is stale. A module that cannot be tested is reported as skipped, and the others go on.
+/// Writes the tests that the modules below `options.paths` are missing. The [crate's documentation](crate) has an example.
+///
+/// It learns first if the store is stale. A module that cannot be tested is reported as skipped, and the others go on.
+///
+/// # Errors
+///
+/// `Error::Input` for a bad path or setting, and `Error::Environment` where a runner or the sandbox is missing.
 pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Result<GenerateReport> {
     let (workspace, scope) = Scope::discover(&options.cwd, &options.paths)?;
     let llm = options.llm.as_ref().map(Client::new).transpose()?;

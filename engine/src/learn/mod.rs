@@ -17,6 +17,7 @@ pub(crate) use scope::{Scope, named_packages};
 use crate::progress::IndexMonitor;
 use crate::{Progress, Result, Shard};
 
+/// What [`learn_patterns`] is asked to mine.
 #[derive(Debug, Clone, Default)]
 pub struct LearnOptions {
     /// The folder that the user stands in, absolute.
@@ -38,6 +39,21 @@ pub struct LearnOptions {
 ///
 /// `Error::Input`, before anything is written, for a missing path or a broken config. `Error::Environment` if the store
 /// can't be written.
+///
+/// # Examples
+///
+/// ```
+/// # let project = precedent_tests::Project::for_rustdoc();
+/// # let cwd = project.root().to_owned();
+/// use precedent_engine::{LearnOptions, Silent, learn_patterns, search_patterns};
+///
+/// let report = learn_patterns(&LearnOptions { cwd: cwd.clone(), ..Default::default() }, &Silent)?;
+/// assert_eq!(report.tests, 1);
+///
+/// let found = search_patterns(&cwd, "tax", 5, &Silent)?;
+/// assert!(!found.patterns.is_empty());
+/// # Ok::<(), precedent_engine::Error>(())
+/// ```
 pub fn learn_patterns(options: &LearnOptions, progress: &dyn Progress) -> Result<LearnReport> {
     let (workspace, scope) = Scope::discover(&options.cwd, &options.paths)?;
     let scope = scope.with_shard(&workspace, options.shard);

@@ -29,6 +29,7 @@ pub struct LearnReport {
     pub skipped: Vec<Unmined>,
 }
 
+/// A shape that tests share.
 #[derive(Debug, Clone, Serialize)]
 pub struct PatternSummary {
     pub id: String,

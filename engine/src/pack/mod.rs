@@ -22,6 +22,7 @@ use crate::learn::{Learned, Scope, named_packages};
 use crate::progress::IndexMonitor;
 use crate::{Error, Progress, Result, Shard};
 
+/// What [`export_pack`] puts in a pack.
 #[derive(Debug, Clone, Default)]
 pub struct ExportOptions {
     /// The folder that the user stands in, absolute.
@@ -34,6 +35,7 @@ pub struct ExportOptions {
     pub shard: Option<Shard>,
 }
 
+/// What a pack holds.
 #[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PackSummary {
@@ -51,6 +53,7 @@ pub struct PackSummary {
     pub error: Option<String>,
 }
 
+/// The packs in use.
 #[derive(Debug, Clone, Serialize)]
 pub struct PackList {
     pub packs: Vec<PackSummary>,
@@ -70,6 +73,16 @@ impl PackSummary {
 }
 
 /// Writes what the workspace's own tests teach to a file. It learns first if the store is stale.
+///
+/// ```
+/// # let project = precedent_tests::Project::for_rustdoc();
+/// # let cwd = project.root().to_owned();
+/// use precedent_engine::{ExportOptions, Silent, export_pack};
+///
+/// let options = ExportOptions { cwd, file: "team.json".into(), ..Default::default() };
+/// assert_eq!(export_pack(&options, &Silent)?.patterns, 1);
+/// # Ok::<(), precedent_engine::Error>(())
+/// ```
 pub fn export_pack(options: &ExportOptions, progress: &dyn Progress) -> Result<PackSummary> {
     let (workspace, _) = Scope::discover(&options.cwd, &[])?;
     let packages = named_packages(&workspace, &options.packages)?;
@@ -160,7 +173,9 @@ pub fn remove_pack(cwd: &Utf8Path, name: &str) -> Result<()> {
 /// A slip of the hand must not cost the user another kind of file.
 fn check_destination(cwd: &Utf8Path, file: &Utf8Path) -> Result<()> {
     let path = cwd.join(file);
-    let is_replaceable = || path.is_file() && std::fs::read(&path).is_ok_and(|bytes| Pack::may_be_one(&bytes));
+    let fits = |file: std::fs::Metadata| file.is_file() && Source(path.as_str()).check_size(file.len()).is_ok();
+    let is_replaceable =
+        || path.metadata().is_ok_and(fits) && std::fs::read(&path).is_ok_and(|it| Pack::may_be_one(&it));
     if path.exists() && !is_replaceable() {
         return Err(Error::Input(format!("{file} exists and is not a pack; name another file")));
     }

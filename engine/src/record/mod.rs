@@ -26,6 +26,7 @@ use self::store::Shelf;
 use crate::progress::IndexMonitor;
 use crate::{Error, Progress, Result};
 
+/// Which files [`record`] watches.
 #[derive(Debug, Clone, Default)]
 pub struct RecordOptions {
     pub cwd: Utf8PathBuf,
@@ -34,6 +35,7 @@ pub struct RecordOptions {
     pub exclude: Vec<String>,
 }
 
+/// How a recorded command ended.
 #[derive(Debug, Clone)]
 pub struct RecordReport {
     /// The command's own; 128 and its number, if a signal ended it.
@@ -44,11 +46,13 @@ pub struct RecordReport {
     pub modules: usize,
 }
 
+/// What is held of recorded runs.
 #[derive(Debug, Clone, Serialize)]
 pub struct Recordings {
     pub modules: Vec<RecordedModule>,
 }
 
+/// What is held of one module.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RecordedModule {
@@ -80,6 +84,7 @@ pub fn record(options: &RecordOptions, command: &[OsString], progress: &dyn Prog
     Ok(collector.finish(exit_code, progress))
 }
 
+/// Tells what is held for each module.
 pub fn list_recordings(options: &RecordOptions, progress: &dyn Progress) -> Result<Recordings> {
     let (workspace, choice) = Choice::of(options)?;
     let describe = |file: Utf8PathBuf| {

@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use heck::ToKebabCase;
+use precedent_corpus::text;
 use precedent_corpus::workspace::Framework;
 use toml::{Table, Value};
 
@@ -56,8 +57,8 @@ impl Layer {
     /// A folder with no such file states nothing.
     pub fn read(root: &Utf8Path, dir: &Utf8Path) -> Result<Self> {
         let path = dir.join("precedent.toml");
-        match std::fs::read(root.join(&path)) {
-            Ok(bytes) => Self::parse(&precedent_corpus::text::decode(&bytes), &root.join(dir)),
+        match text::read(&root.join(&path), text::MAX_CONFIG_MIB) {
+            Ok(text) => Self::parse(&text, &root.join(dir)),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
             Err(error) => Err(format!("{error}; make it a readable file")),
         }

@@ -16,6 +16,7 @@ const DEFAULT_BUDGET_SECONDS: u64 = 120;
 /// A day. It keeps a deadline from overflowing the clock.
 const MAX_BUDGET_SECONDS: u64 = 86_400;
 
+/// What [`generate_tests`](crate::generate_tests) is asked to do.
 #[derive(Debug, Clone, Default)]
 pub struct GenerateOptions {
     /// The folder that the user stands in, absolute.

@@ -98,6 +98,16 @@ fn a_missing_runner(stack: Stack) {
 }
 
 #[test]
+fn a_runner_that_is_too_old() {
+    let project = Project::new(&[
+        ("package.json", r#"{ "scripts": { "test": "jest" } }"#),
+        ("src/half.js", "exports.half = (whole) => whole / 2;\n"),
+        ("node_modules/jest/package.json", r#"{ "version": "24.9.0", "bin": "package.json" }"#),
+    ]);
+    assert_refuses(&project, &["src"], 3, &["jest 24.9.0", "jest@latest"]);
+}
+
+#[test]
 fn no_node_modules() {
     let (project, source) = Stack::Vitest.project_with_clamp();
     project.remove("node_modules");

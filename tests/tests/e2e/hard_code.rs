@@ -70,6 +70,7 @@ fn python_calls_are_patched_and_made_to_fail() {
 }
 
 const COMMAND: &str = r#"import argparse
+import json
 
 
 def greet(args: argparse.Namespace) -> str:
@@ -82,6 +83,10 @@ def parse(argv: list[str]) -> int:
     parser = argparse.ArgumentParser()
     parser.add_argument("--count", type=int, default=1)
     return parser.parse_args(argv).count
+
+
+def load(text: str) -> object:
+    return json.loads(text)
 "#;
 
 #[test]

@@ -30,6 +30,7 @@ mod hard_code;
 mod hazards;
 mod interrupt;
 mod learning;
+mod limits;
 mod living;
 mod llm;
 mod mcp;

@@ -94,3 +94,18 @@ fn a_warning_from_one_programs_garbage_does_not_stop_the_next() {
     let project = Stack::Pytest.project().with_files(&files);
     generate(&project, &["src/app/jobs.py"], 0).assert_catches(&project, "src/app/jobs.py", &[("min(", "max(")]);
 }
+
+#[test]
+fn nothing_rests_on_the_order_of_a_folder_or_on_a_loop_that_lost_its_assertions() {
+    let team = "from pathlib import Path\n\nfrom app.pages import title\n\n\ndef pages():\n    return Path(__file__).parent.glob('*.txt')\n\n\n\
+        def test_first():\n    assert title(list(pages())[0])\n\n\ndef test_all():\n    for page in pages():\n        assert title(page)\n";
+    let source = "import os\n\n\ndef title(page):\n    return page.read_text().upper()\n\n\n\
+        def first():\n    return {'kind': 'page', 'name': os.listdir('tests/pages')[1]}\n";
+    let project =
+        Stack::Pytest.project().with_files(&[("src/app/pages.py", source), ("tests/pages/test_site.py", team)]);
+    ["ash", "birch", "cedar", "date"].iter().for_each(|name| project.write(&format!("tests/pages/{name}.txt"), name));
+    let generation = generate(&project, &["src/app/pages.py"], 0);
+    let code = generation.code_for("src/app/pages.py");
+    assert!(["pages())[", "in pages()", "[\"name\"]", "['name']"].iter().all(|part| !code.contains(part)), "{code}");
+    generation.assert_catches(&project, "src/app/pages.py", &[("'page'", "'leaf'")]);
+}

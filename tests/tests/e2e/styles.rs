@@ -61,3 +61,14 @@ fn unittest_cases() {
     let marks = ["(unittest.TestCase):", "self.assertEqual(", "with self.assertRaisesRegex(ValueError, 'total must"];
     check(Stack::Pytest, "unittest", "src/app/tests/test_fees.py", &marks);
 }
+
+#[test]
+fn use_strict_and_a_namespace_import_of_assert_are_followed() {
+    let team = "'use strict';\nimport * as assert from 'node:assert';\nimport { it } from 'vitest';\n\nit('adds', () => {\n  assert.equal(1 + 1, 2);\n});\n";
+    let project = Stack::Vitest
+        .project()
+        .with_files(&[("src/half.js", "export const half = (whole) => whole / 2;\n"), ("src/sum.test.js", team)]);
+    let generation = generate(&project, &["src/half.js"], 0);
+    let code = generation.code_for("src/half.js");
+    assert!(code.contains("today.\n'use strict';\n\nimport * as assert from 'node:assert';"), "{code}");
+}

@@ -113,11 +113,19 @@ def find(count: int) -> Order | None:
     generation.assert_catches(&project, "src/app/orders.py", &[("* 2", "* 3")]);
 }
 
+/// With mypy, the file would be refused for its calls of untyped code.
 #[test]
-fn black_formats() {
-    let (project, source) = Stack::Pytest.project_with_clamp();
-    project.write("pyproject.toml", project.read("pyproject.toml") + "\n[tool.black]\nline-length = 20\n");
-    assert_passes(&project, &generate(&project, &[&source], 0), &source, &[".venv/bin/black --check FILE"]);
+fn black_formats_as_a_mere_dependency_and_mypy_keeps_to_its_exclude() {
+    let source = "src/app/limits.py";
+    let project = Stack::Pytest.project().with_files(&[
+        (source, "def clamp(count):\n    return f'{min(count, 10)} ' + 'is as many as one order can hold, ' * 3\n"),
+        ("examples/tour.py", "def tour():\n    return 1\n"),
+        ("mypy.ini", "[mypy]\nstrict = True\nexclude = build|tests\n"),
+        ("requirements-dev.txt", "black>=26\n"),
+    ]);
+    let generation = generate(&project, &[], 0);
+    assert_passes(&project, &generation, source, &[".venv/bin/black --check FILE"]);
+    assert!(text(&generation.skip_of("examples/tour.py")["reason"]).contains("an example"));
 }
 
 #[test]

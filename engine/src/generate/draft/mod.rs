@@ -262,7 +262,12 @@ pub fn substitute(expr: &mut Expr, variable: &str, value: &Expr) {
 }
 
 pub fn may_call(expr: &Expr) -> bool {
-    expr.any(&|expr| matches!(expr, Expr::Call(..) | Expr::New(..) | Expr::Await(_) | Expr::Code { .. }))
+    // Such as `{ ...other }`.
+    let is_bare = |piece: &Piece| !matches!(piece, Piece::Text(text) if text.contains(|c| !"{}[],. \n".contains(c)));
+    expr.any(&|expr| match expr {
+        Expr::Code { pieces, .. } => !pieces.iter().all(is_bare),
+        _ => matches!(expr, Expr::Call(..) | Expr::New(..) | Expr::Await(_)),
+    })
 }
 
 /// Whether evaluating `expr` awaits, which a function inside it does not.

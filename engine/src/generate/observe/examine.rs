@@ -85,6 +85,10 @@ impl Observer<'_> {
             if is_result && scene.is_python() && matches!(value, Value::Spy { .. }) {
                 continue;
             }
+            // Where the team looks for something that this code does not have, such as a promise's `then`.
+            if sight.check.as_ref().is_some_and(|check| !is_result && is_absent(value) && !expects_absence(check)) {
+                continue;
+            }
             let is_nothing = is_result && (*value == Value::Undefined || (*value == Value::Null && scene.is_python()));
             let role = if is_nothing { Role::Nothing } else { sight.role };
             let mut own = derive(
@@ -138,6 +142,14 @@ impl Observer<'_> {
             is_simplified: false,
         })
     }
+}
+
+fn is_absent(value: &Value) -> bool {
+    matches!(value, Value::Undefined) || matches!(value, Value::Text(kind) if kind == "undefined")
+}
+
+fn expects_absence(check: &Check) -> bool {
+    check.exprs().into_iter().any(|expected| *expected == Expr::Undefined || expected.as_text() == Some("undefined"))
 }
 
 /// What the action has no part in is the business of another test, and so is what it changed before it failed.

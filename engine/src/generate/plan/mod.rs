@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 use precedent_corpus::mine::{Pattern, Suite};
 use precedent_corpus::source::{Module, Sources};
+use precedent_corpus::text::is_among;
 use precedent_corpus::workspace::{File, Package, Role, is_machine_made};
 use precedent_index::Digest;
 
@@ -96,6 +97,9 @@ pub fn plan<'w>(sources: &Sources<'w>, scope: &Scope, options: &GenerateOptions)
         let reason = match sources.module(&file.path) {
             // The handlers of an application may all be written inline.
             Ok(_) if scope.names(&file.path) && is_e2e(package) => None,
+            Ok(_) if is_sample(scope, package, &file.path) => {
+                Some(("it is an example or a benchmark; name it or its folder to test it all the same".into(), false))
+            }
             Ok(_) if !scope.names(&file.path) && is_machine_made(&workspace.root, &file.path) => {
                 Some(("it is generated or minified; name the file itself to test it all the same".into(), false))
             }
@@ -130,6 +134,14 @@ pub fn plan<'w>(sources: &Sources<'w>, scope: &Scope, options: &GenerateOptions)
 
 pub fn skip(path: &Utf8Path, reason: String, is_failure: bool) -> Skipped {
     Skipped { source_file: path.into(), subject: None, reason, is_failure }
+}
+
+/// Whether a file is in the run only because its whole package is, and shows the product rather than being part of it.
+fn is_sample(scope: &Scope, package: &Package, path: &Utf8Path) -> bool {
+    let top = path.strip_prefix(&package.dir).ok().and_then(|inner| inner.parent()?.iter().next());
+    scope.contains(&package.dir)
+        && !scope.names(path)
+        && top.is_some_and(|top| is_among("example examples benchmark benchmarks", top))
 }
 
 fn needs_no_tests(module: &Module) -> Option<&'static str> {

@@ -33,6 +33,7 @@ const TAKEN: &str =
     "result before item part fc st seed settings given copy len list set str sum min max all sorted self expect assert";
 const SUFFIX: &str = "properties";
 
+/// What [`generate_properties`] is asked to do.
 #[derive(Debug, Clone, Default)]
 pub struct PropertyOptions {
     /// The folder that the user stands in, absolute.
@@ -47,6 +48,7 @@ pub struct PropertyOptions {
     pub overrides: Overrides,
 }
 
+/// What [`generate_properties`] wrote and refuted.
 #[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PropertyReport {
@@ -60,6 +62,7 @@ pub struct PropertyReport {
     pub has_failed: bool,
 }
 
+/// A file of properties that passed the gate.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PropertyFile {
@@ -72,6 +75,7 @@ pub struct PropertyFile {
     pub written: bool,
 }
 
+/// One property that held.
 #[derive(Debug, Clone, Serialize)]
 pub struct PropertySummary {
     pub subject: String,

@@ -45,7 +45,9 @@ fn entry(scene: &Scene, name: &str) -> Expr {
         }
         _ if library(scene) == Assertions::NodeAssert => {
             let specifier = scene.style.assert_module.as_deref().unwrap_or("node:assert");
-            external(specifier, name, if requires(scene) { Item::Whole } else { Item::Default })
+            // TypeScript that is compiled to CommonJS may lack `esModuleInterop`.
+            let is_whole = requires(scene) || scene.style.assert_is_namespace.unwrap_or(scene.is_typescript());
+            external(specifier, name, if is_whole { Item::Whole } else { Item::Default })
         }
         Framework::Vitest => named("vitest", name),
         _ => named("chai", name),

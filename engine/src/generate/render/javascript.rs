@@ -93,7 +93,9 @@ pub fn file(scene: &Scene, types: &Types, header: &str, tests: &[Test]) -> File 
         needs.declarations.insert("should".into(), Expr::verbatim(layout.printer.step(&Step::Do(should.call([])))));
     }
 
-    let mut parts = vec![format!("// {header}\n{}", imports::javascript(scene, &layout.printer, &needs))];
+    let directive = (style.is_strict == Some(true)).then(|| layout.printer.step(&Step::Do(Expr::text("use strict"))));
+    let directive = directive.map(|line| line + "\n\n").unwrap_or_default();
+    let mut parts = vec![format!("// {header}\n{directive}{}", imports::javascript(scene, &layout.printer, &needs))];
     parts.extend(needs.declarations.values().map(|text| layout.printer.step(&Step::Statement(text.clone()))));
     parts.extend(helpers.iter().map(|step| layout.printer.step(step)));
     let print = |steps: &[Step]| steps.iter().map(|step| layout.printer.step(step)).join("\n");

@@ -19,6 +19,9 @@ use crate::instrument::SiteKind;
 use crate::report::Finding;
 use crate::runner::{Observation, Outcome, Program, Thrown, Touch, Value};
 
+/// With any other error, such as `ValueError` or a parser's own, Python or a library refuses a value of the right type.
+const PYTHON_CRASHES: &str = "AttributeError ImportError IndexError KeyError ModuleNotFoundError NameError OverflowError \
+    RecursionError RuntimeError StopIteration TypeError UnboundLocalError ZeroDivisionError AssertionError";
 /// How often a draft may be replaced by a better form of itself: awaited, cut short, or put under control.
 const MAX_FORMS: usize = 4;
 /// The longest case, with the helpers that it would copy, that anyone would merge.
@@ -132,7 +135,10 @@ impl Search<'_> {
             && draft.steps.last().is_some_and(|action| matches!(action.exprs()[0], Expr::Await(_)))
             && !draft.subject.is_some_and(|subject| self.proposer.subjects[subject].function.is_async)
             && program.steps.iter().all(|step| !step.contains("reject("));
-        let is_scaffold = draft.steps.iter().any(is_scaffolding) || !self.scene.goals.allows(&draft.origin);
+        // The team's loop has lost its assertions, and what it leaves behind is beside the point.
+        let ends_in_loop = draft.steps.last().is_some_and(|action| opens_with(action, "for while"));
+        let is_scaffold =
+            ends_in_loop || draft.steps.iter().any(is_scaffolding) || !self.scene.goals.allows(&draft.origin);
         let crashed = is_scaffold
             || error.is_some_and(|error| !(error.deliberate || error.injected && !may_not_reject) || is_foreign(error));
         let left = steps_left(program, &seen).unwrap_or(0);
@@ -236,8 +242,11 @@ impl Search<'_> {
             error.message.as_deref().unwrap_or_default().lines().next().unwrap_or_default()
         );
         self.records[subject].trouble = Some(format!("every input that was tried made it fail ({error_text})"));
-        // Python's own functions, and its parser of arguments, refuse a value of the right type in these ways.
-        let is_refusal = is_among("ValueError SystemExit", &error.class.name);
+        let is_look_up = is_among("__getitem__ __delitem__", &self.proposer.subjects[subject].function.name);
+        let is_refusal = match self.scene.is_python() {
+            true => is_look_up || !is_among(PYTHON_CRASHES, &error.class.name),
+            false => error.message.as_deref().is_some_and(|message| message.starts_with("ENOENT")),
+        };
         // A statement such as `del args.name` may have left an input short of its type.
         let is_tampered = draft.steps.iter().any(is_deletion);
         if draft.typing != Typing::Declared || !is_in_subject || is_refusal || is_tampered {
@@ -284,8 +293,12 @@ fn is_scaffolding(step: &Step) -> bool {
         Expr::Symbol(symbol) => ["expect", "assert"].contains(&symbol.name.as_str()),
         _ => false,
     };
-    matches!(step, Step::Statement(code) if ["try", "if"].iter().any(|word| code.opening_text().split([' ', ':', '(']).next() == Some(word)))
-        || step.exprs().iter().any(|expr| expr.any(&judges))
+    opens_with(step, "try if") || step.exprs().iter().any(|expr| expr.any(&judges))
+}
+
+fn opens_with(step: &Step, keywords: &str) -> bool {
+    let Step::Statement(code) = step else { return false };
+    code.opening_text().split([' ', ':', '(']).next().is_some_and(|word| is_among(keywords, word))
 }
 
 /// Two patterns may give the same steps, and differ in what they look at.

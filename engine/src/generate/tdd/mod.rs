@@ -28,6 +28,7 @@ use crate::runner::{Runner, Status, TestResult};
 use crate::settings::Settings;
 use crate::{Error, Event, GenerateOptions, Overrides, Progress, Result, files};
 
+/// What [`generate_tdd`] is asked to do.
 #[derive(Debug, Clone, Default)]
 pub struct TddOptions {
     /// The folder that the user stands in, absolute.
@@ -42,6 +43,7 @@ pub struct TddOptions {
     pub overrides: Overrides,
 }
 
+/// One step of test-driven work.
 #[derive(Debug, Clone, Default)]
 pub enum TddPhase {
     Red(Red),
@@ -53,6 +55,7 @@ pub enum TddPhase {
     Refactor,
 }
 
+/// The behaviour that a new test should demand.
 #[derive(Debug, Clone, Default)]
 pub struct Red {
     /// The test's title.
@@ -63,6 +66,7 @@ pub struct Red {
     pub params: Vec<String>,
 }
 
+/// How a phase ended, and what it wrote.
 #[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TddReport {
@@ -91,6 +95,7 @@ pub struct TddReport {
     pub not_compared: Vec<String>,
 }
 
+/// A test that does not pass.
 #[derive(Debug, Clone, Serialize)]
 pub struct Failure {
     pub test: String,
@@ -103,6 +108,23 @@ pub struct Failure {
 ///
 /// `Error::Module`, with no file changed, if red's test does not fail on an assertion or green finds nothing that
 /// passes. `Error::Input` for an example that cannot be read, or a phase out of order.
+///
+/// # Examples
+///
+/// ```
+/// # let project = precedent_tests::Project::for_rustdoc();
+/// # let cwd = project.root().to_owned();
+/// use precedent_engine::{Red, Silent, TddOptions, TddPhase, generate_tdd};
+///
+/// let examples = vec!["area(2, 3) == 6".into(), "area(5, 7) == 35".into()];
+/// let red = Red { behavior: "multiplies the sides".into(), examples, params: Vec::new() };
+/// for phase in [TddPhase::Red(red), TddPhase::Green { fake_it: false }] {
+///     let options = TddOptions { cwd: cwd.clone(), path: "src/shapes.py".into(), phase, ..Default::default() };
+///     assert!(generate_tdd(&options, &Silent)?.passed);
+/// }
+/// assert!(std::fs::read_to_string(cwd.join("src/shapes.py"))?.contains(" * "));
+/// # Ok::<(), precedent_engine::Error>(())
+/// ```
 pub fn generate_tdd(options: &TddOptions, progress: &dyn Progress) -> Result<TddReport> {
     let TddOptions { cwd, phase, dry_run, no_sandbox, overrides, .. } = options;
     let may_be_new = matches!(phase, TddPhase::Red(_));

@@ -38,6 +38,17 @@ pub(in crate::runner) fn locate(workspace: &Workspace, package: &Package, framew
     let script = script.and_then(|script| runner.join(script).canonicalize_utf8().ok());
     toolchain.entry = vec![script.ok_or_else(|| installer.lacks(name))?.into_string()];
     toolchain.version = parse_version(about["version"].as_str().unwrap_or_default());
+    let oldest = match framework {
+        Framework::Jest => 27,
+        Framework::Mocha => 9,
+        _ => 1,
+    };
+    if toolchain.version.0 < oldest {
+        let (version, Installer { add, package, .. }) = (about["version"].as_str().unwrap_or_default(), installer);
+        return Err(Error::Environment(format!(
+            "{name} {version} is too old, as Precedent needs {oldest} or later. Run `{add} {name}@latest` in {package}"
+        )));
+    }
     toolchain.interpreter = interpreter(&folder)?;
     let libraries = toolchain.interpreter.ancestors().nth(2).map(|prefix| prefix.join("lib"));
     toolchain.readable = libraries.into_iter().chain(toolchain.module_folders.iter().cloned()).collect();

@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use precedent_corpus::Language;
 use precedent_corpus::language::is_typescript;
+use precedent_corpus::text::{self, is_among};
 
 use super::ToolKind;
 use crate::runner::Project;
@@ -85,15 +86,40 @@ fn python(above: &Above) -> Vec<Wanted> {
     let states_format = [table(&["ruff", "format"]), hook("ruff-format"), has_line("ruff.toml", "[format]")].concat();
     let black = [table(&["black"]), hook("black")].concat();
     let mypy_files = above.files(|name| ["mypy.ini", ".mypy.ini"].contains(&name));
+    let depends_on_black = || {
+        let lists =
+            above.files(|name| name.contains("requirements") || is_among("pyproject.toml setup.cfg tox.ini", name));
+        let names_it = |text: String| text.split(|c: char| !c.is_alphanumeric() && c != '-').contains(&"black");
+        lists.into_iter().filter(|list| above.read(list).is_some_and(names_it)).collect()
+    };
     let formatter = match (states_format.is_empty(), black.is_empty()) {
         (true, false) => (ToolKind::Black, black, false),
+        (true, true) if ruff.is_empty() => (ToolKind::Black, depends_on_black(), true),
         (is_implied, _) => (ToolKind::RuffFormat, ruff.clone(), is_implied),
     };
-    vec![
-        formatter,
-        (ToolKind::Ruff, ruff, false),
-        (ToolKind::Mypy, [mypy_files, table(&["mypy"]), has_line("setup.cfg", "[mypy]")].concat(), false),
-    ]
+    let mut mypy = [mypy_files, table(&["mypy"]), has_line("setup.cfg", "[mypy]")].concat();
+    if mypy.first().and_then(|config| mypy_excludes(above, config)) == Some(true) {
+        mypy.clear();
+    }
+    vec![formatter, (ToolKind::Ruff, ruff, false), (ToolKind::Mypy, mypy, false)]
+}
+
+/// mypy heeds its `exclude` only while it looks for files, and not for one that is named.
+fn mypy_excludes(above: &Above, config: &Utf8Path) -> Option<bool> {
+    let text = above.read(config)?;
+    let patterns = if config.extension() == Some("toml") {
+        let manifest = text.parse::<toml::Table>().ok()?;
+        let stated = manifest.get("tool")?.get("mypy")?.get("exclude")?;
+        let each = stated.as_array().map_or(std::slice::from_ref(stated), Vec::as_slice);
+        each.iter().filter_map(|pattern| pattern.as_str().map(String::from)).collect()
+    } else {
+        let mut ini = configparser::ini::Ini::new_cs();
+        ini.set_multiline(true);
+        ini.read(text).ok()?;
+        vec![ini.get("mypy", "exclude")?]
+    };
+    let file = above.file.strip_prefix(config.parent()?).ok()?;
+    Some(patterns.iter().any(|pattern| regex::Regex::new(pattern).is_ok_and(|it| it.is_match(file.as_str()))))
 }
 
 fn installed(Project { toolchain, .. }: &Project, kind: ToolKind) -> Option<Utf8PathBuf> {
@@ -142,9 +168,11 @@ impl Above<'_> {
     }
 
     fn holding(&self, name: &str, holds: impl Fn(&str) -> bool) -> Vec<Utf8PathBuf> {
-        let is_wanted = |path: &Utf8PathBuf| {
-            std::fs::read_to_string(self.root.join(path)).is_ok_and(|text| holds(text.trim_start_matches('\u{feff}')))
-        };
+        let is_wanted = |path: &Utf8PathBuf| self.read(path).is_some_and(|text| holds(&text));
         self.folders().map(|folder| folder.join(name)).filter(is_wanted).collect()
+    }
+
+    fn read(&self, path: &Utf8Path) -> Option<String> {
+        text::read(&self.root.join(path), text::MAX_CONFIG_MIB).ok()
     }
 }

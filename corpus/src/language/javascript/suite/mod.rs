@@ -12,11 +12,11 @@ mod text;
 pub(crate) use docs::doc_tests;
 use tree_sitter::Node;
 
-use crate::case::ModuleRef;
+use crate::case::{Item, ModuleRef};
 use crate::mine::outline::{Group, Outline, Scopes, Statement};
 use crate::mine::{Assertions, Habits, Style};
 use crate::source::{Import, Sources};
-use crate::syntax::{Syntax, field};
+use crate::syntax::{Syntax, children, field};
 
 struct Lowering<'s> {
     sources: &'s Sources<'s>,
@@ -46,7 +46,9 @@ pub(crate) fn outline(sources: &Sources, syntax: &Syntax) -> Outline {
     let mut root = Group::default();
     lowering.fill_group(syntax.root(), &mut root);
     lowering.drop_test_makers(&mut root, &[]);
-    let style = style(&root, lowering.habits.style(syntax));
+    let first = children(syntax.root()).first().map(|statement| syntax.text_of(*statement));
+    let is_strict = Some(first.is_some_and(|text| text.trim_matches(['\'', '"', ';']) == "use strict"));
+    let style = Style { is_strict, ..style(&root, lowering.habits.style(syntax)) };
     Outline { root, style, names: lowering.scopes.names, mocked: lowering.mocked }
 }
 
@@ -75,6 +77,7 @@ fn style(root: &Group, mut style: Style) -> Style {
     {
         style.assertions = Some(Assertions::NodeAssert);
         style.assert_module = Some(import.module.specifier.clone());
+        style.assert_is_namespace = (style.requires != Some(true)).then_some(import.item == Item::Whole);
     }
     style
 }

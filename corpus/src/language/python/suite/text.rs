@@ -12,7 +12,7 @@ use crate::syntax::{children, walk};
 
 const COMPREHENSIONS: &[&str] =
     &["list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"];
-const ATOMIC: &[&str] = &["dictionary", "ellipsis", "parenthesized_expression", "string", "subscript"];
+const ATOMIC: &[&str] = &["dictionary", "ellipsis", "parenthesized_expression", "string", "subscript", "type"];
 
 impl<'s> Lowering<'s> {
     /// On one line, since the brackets that let it span several may be gone.

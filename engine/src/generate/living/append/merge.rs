@@ -62,17 +62,19 @@ pub fn merge(sources: &Sources, path: &Utf8Path, host: &str, new: &str, manner: 
     import_beside(&mut ours, hook, manner.group_word);
 
     let mut names = Names::of(&host, &new);
-    let mut edits = imports::add(sources, (&host, &theirs), (&new, &ours), &mut names, manner.end);
+    let edits = imports::add(sources, (&host, &theirs), (&new, &ours), &mut names, manner.end);
     let is_copy =
         |node: &Node| children(host.root()).into_iter().any(|own| names::is_same_helper((&host, own), (&new, *node)));
     let statements = statements.into_iter().filter(|node| !is_copy(node)).collect_vec();
     statements.iter().flat_map(|node| names::declared(&new, *node)).for_each(|name| drop(names.claim(name)));
+    let finish = |imports: Vec<Edit>, tests| {
+        let edits = imports.into_iter().chain([tests]).map(|it| Edit { text: it.text.replace('\n', newline), ..it });
+        Ok(apply(&host.text, edits.collect()))
+    };
     if let ([group], None, false) = (&statements[..], hook, manner.is_marked)
         && let Some(edit) = in_namesake(&host, &new, *group, &names.renamed, manner)
     {
-        edits.push(edit);
-        edits.iter_mut().for_each(|edit| edit.text = edit.text.replace('\n', newline));
-        return Ok(apply(&host.text, edits));
+        return finish(edits, edit);
     }
     let mut body = body(&new, &statements, &names.renamed);
     // At the top level, a hook would run for the host's tests too.
@@ -86,9 +88,7 @@ pub fn merge(sources: &Sources, path: &Utf8Path, host: &str, new: &str, manner: 
         let mark = new.text.lines().find(|line| line.contains(GENERATED_MARK)).unwrap_or_default();
         body = format!("{mark}\n{body}\n{}{comment} {GENERATED_END_MARK}.", if is_python { gap } else { "" });
     }
-    edits.push(at_the_end(&host, &body, gap));
-    edits.iter_mut().for_each(|edit| edit.text = edit.text.replace('\n', newline));
-    Ok(apply(&host.text, edits))
+    finish(edits, at_the_end(&host, &body, gap))
 }
 
 /// Puts a group's tests at the end of the host's group of the same title, where both hold nothing but tests.

@@ -13,6 +13,8 @@ use crate::{Error, Result};
 
 const FORMATS: &str = "give lcov.info, Istanbul's coverage-final.json, or what `coverage json`, `xml` or `lcov` writes";
 
+const MAX_MIB: u64 = 1024;
+
 /// What a report says of one file.
 #[derive(Debug, PartialEq)]
 struct Record {
@@ -27,8 +29,9 @@ pub fn uncovered(workspace: &Workspace, cwd: &Utf8Path, report: &Utf8Path, files
     if !path.is_file() {
         return Err(unusable(if path.exists() { "is not a file" } else { "does not exist" }.into()));
     }
-    let bytes = std::fs::read(&path).map_err(|error| unusable(format!("cannot be read ({error})")))?;
-    let records = parse(&precedent_corpus::text::decode(&bytes)).map_err(unusable)?;
+    let text =
+        precedent_corpus::text::read(&path, MAX_MIB).map_err(|error| unusable(format!("cannot be read ({error})")))?;
+    let records = parse(&text).map_err(unusable)?;
     let path = path.canonicalize_utf8()?;
     let mut found = LinesByFile::new();
     for Record { names, uncovered } in records {

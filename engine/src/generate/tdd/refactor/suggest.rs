@@ -19,6 +19,7 @@ const MAX_COMPLEXITY: u32 = 8;
 /// Shorter code is no clearer for having a name.
 const MIN_REPEATED_TOKENS: usize = 9;
 
+/// An improvement that a person could make.
 #[derive(Debug, Clone, Serialize)]
 pub struct Suggestion {
     /// `complexity`, `duplication`, `fake` or `survivor`.
