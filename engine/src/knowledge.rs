@@ -9,6 +9,7 @@ use precedent_corpus::mine::{Description, Pattern, PatternId, Suite};
 use precedent_corpus::source::Sources;
 use precedent_corpus::workspace::Package;
 use precedent_index::{Digest, Match, Target};
+use rayon::prelude::*;
 
 use crate::learn::Learned;
 use crate::progress::IndexMonitor;
@@ -46,7 +47,7 @@ impl Knowledge {
             suite.examples.retain(|example| !example.case.exprs().any(Expr::inherits));
             Ok(suite)
         };
-        own.filter_map(|(_, file)| file.outcome.as_ref().ok()).map(suite).collect()
+        own.filter_map(|(_, file)| file.outcome.as_ref().ok()).collect::<Vec<_>>().into_par_iter().map(suite).collect()
     }
 
     pub fn packs(&self) -> Vec<Digest> {

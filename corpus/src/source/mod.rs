@@ -8,6 +8,7 @@ mod display;
 mod expand;
 mod link;
 mod listing;
+mod loading;
 mod model;
 pub(crate) mod outline;
 pub(crate) mod reader;
@@ -20,7 +21,6 @@ use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use classes::{CONSTRUCTOR, Lineage};
-use indexmap::IndexSet;
 use link::Place;
 use model::Detail;
 pub use model::{Class, Function, FunctionKind, Import, Module, Param, Passing, Property, Variable};
@@ -38,9 +38,10 @@ use crate::{Error, Language, Result};
 pub struct Sources<'w> {
     pub workspace: &'w Workspace,
     resolver: javascript::resolve::Resolver,
-    /// By file, as are `modules`.
+    /// By file, as are `modules` and `loads`.
     outlines: Vec<OnceLock<Result<Box<Outline>>>>,
     modules: Vec<OnceLock<Answer<Arc<Module>>>>,
+    loads: Vec<OnceLock<Vec<usize>>>,
     expansions: Cache<Type, Type>,
     classes: Cache<Definition, Option<Arc<Class>>>,
     /// Without what they inherit.
@@ -58,6 +59,7 @@ impl<'w> Sources<'w> {
             resolver: javascript::resolve::Resolver::new(workspace),
             outlines: workspace.files.iter().map(|_| OnceLock::new()).collect(),
             modules: workspace.files.iter().map(|_| OnceLock::new()).collect(),
+            loads: workspace.files.iter().map(|_| OnceLock::new()).collect(),
             expansions: Cache::new(),
             classes: Cache::new(),
             own_classes: Cache::new(),
@@ -146,28 +148,6 @@ impl<'w> Sources<'w> {
         self.lineages.get(&(definition.clone(), member.into()), || {
             self.defined(definition).filter(|place| place.is_class()).map(|place| self.lineage_at(place, Some(member)))
         })
-    }
-
-    /// The workspace files that `path` imports at run time, directly or not, nearest first.
-    pub fn reachable_from(&self, path: &Utf8Path) -> Vec<Utf8PathBuf> {
-        let mut files = IndexSet::from([path.to_owned()]);
-        let mut next = 0;
-        while let Some(file) = files.get_index(next) {
-            next += 1;
-            let Ok(outline) = self.outline(file) else { continue };
-            for import in outline.imports.iter().filter(|import| !import.types_only) {
-                files.extend(import.module.file.clone());
-                if outline.language == Language::Python {
-                    files.extend(python::resolve::also_loaded(self.workspace, &outline.path, import));
-                }
-            }
-        }
-        files.into_iter().skip(1).collect()
-    }
-
-    /// Whether loading `path` runs `target`: it is that file, or imports it however indirectly.
-    pub fn leads_to(&self, path: &Utf8Path, target: &Utf8Path) -> bool {
-        path == target || self.reachable_from(path).iter().any(|file| file == target)
     }
 
     fn position(&self, path: &Utf8Path) -> Result<usize> {

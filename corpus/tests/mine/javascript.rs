@@ -183,6 +183,7 @@ fn a_file_shows_its_style() {
         uses_var: Some(false),
         imports_assertions: Some(true),
         assert_module: Some("node:assert".into()),
+        is_strict: Some(false),
         matchers: [("equal".into(), 1)].into(),
         route: Some(Route::Direct),
         ..Style::default()

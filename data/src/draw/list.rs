@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::plan::{Plan, PlanId};
+use super::plan::{Plan, PlanId, Span};
 use super::{ATTEMPTS, Cause, Drawer, Drawn, Miss, PLAUSIBLE_ATTEMPTS, Slot};
 use crate::schema::{Id, Rule};
 use crate::value::{Value, kind};
@@ -29,7 +29,8 @@ impl Drawer {
             match rule {
                 Rule::Items { prefix, rest } => lists.push((prefix.clone(), *rest)),
                 Rule::Contains { schema, least, .. } => {
-                    contained.extend(std::iter::repeat_n(*schema, plan.size(kind::LIST).nearest(*least).min(*least)));
+                    let count = plan.size(kind::LIST).nearest(*least).min(*least);
+                    contained.extend(std::iter::repeat_n(*schema, if count > Span::GREATEST { 0 } else { count }));
                 }
                 Rule::Unevaluated(kind::LIST, id) => unevaluated.push(*id),
                 Rule::UniqueItems => is_unique = true,

@@ -77,7 +77,7 @@ impl Span {
     }
 
     /// A greater size is not drawn, whatever the schema asks.
-    const GREATEST: usize = 100_000;
+    pub const GREATEST: usize = 100_000;
 
     pub fn nearest(self, size: usize) -> usize {
         if self.least > Self::GREATEST { 0 } else { size.max(self.least).min(self.most) }

@@ -86,6 +86,15 @@ pub fn load(path: &Utf8Path) -> Result<Json> {
 }
 
 fn from_yaml(text: &str) -> Result<Json, Box<dyn std::error::Error>> {
+    // The parser refuses 128 levels, but only after a scan whose time grows with the square of the depth.
+    const HOPELESS_DEPTH: usize = 2000;
+    let mut depths = text.matches(['[', '{', ']', '}']).scan(0_usize, |depth, bracket| {
+        *depth = if "[{".contains(bracket) { *depth + 1 } else { depth.saturating_sub(1) };
+        Some(*depth)
+    });
+    if depths.any(|depth| depth > HOPELESS_DEPTH) {
+        return Err("it is nested more than 128 levels deep".into());
+    }
     let mut yaml: serde_yaml_ng::Value = serde_yaml_ng::from_str(text)?;
     yaml.apply_merge()?;
     Ok(serde_json::to_value(yaml)?)

@@ -42,6 +42,8 @@ fn documents_that_are_too_large_or_too_deep() {
         refuses(&project, &format!("generate-data --schema deep.{extension}"), 2, "deep.");
         refuses(&project, &format!("generate-data --schema huge.{extension}"), 2, "MiB");
     }
+    project.write("many.json", r#"{"type": "array", "contains": true, "minContains": 18446744073709551615}"#);
+    refuses(&project, "generate-data --schema many.json", 2, "many.json");
     for command in ["pack add", "generate-tests src --coverage"] {
         refuses(&project, &format!("{command} deep.json"), 2, "deep.json");
         refuses(&project, &format!("{command} huge.json"), 2, "MiB");

@@ -47,8 +47,10 @@ fn in_the_test_folder_above() {
     let test = "from app.limits import clamp\n\n\ndef test_keeps_1():\n    assert clamp(1) == 1\n";
     let (source, project) = ("src/app/helpers/caps.py", Stack::Pytest.project_with_clamp().0);
     let project = project.with_files(&[("src/app/tests/test_limits.py", test), (source, Stack::Pytest.clamp())]);
+    // Where case does not count, this has the plainest name.
+    project.write("src/app/tests/test_Caps.py", "");
 
-    assert_eq!(generate(&project, &[source], 0).file_for(source), "src/app/tests/test_caps.py");
+    assert_eq!(generate(&project, &[source], 0).file_for(source), "src/app/tests/test_helpers_caps.py");
 }
 
 /// The second has only an `async` function.

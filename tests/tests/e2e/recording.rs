@@ -95,9 +95,9 @@ fn a_change_is_reported_and_not_adopted(project: &Project, source: &str) {
 fn a_stub_answers_each_call_as_it_was_answered_and_a_live_field_costs_no_call() {
     let source = "exports.lap = (watch, runner) => {\n  if (Buffer.from(runner.name).toString('hex') !== '416461') return 'who?';\n  \
         const start = watch.read();\n  return `${watch.read() - start} s`;\n};\n";
-    let watch = "exports.Watch = class {\n  read() {\n    return Number(require('fs').readFileSync('tick', 'utf8').length);\n  }\n};\n";
-    let main = "const fs = require('fs'), watch = new (require('./src/watch.js').Watch)(), { readFileSync } = fs;\n\
-        let size = 0; fs.readFileSync = (name, ...rest) => name === 'tick' ? 'x'.repeat(size = size * 2 + 17) : readFileSync(name, ...rest);\n\
+    let watch = "const fs = require('fs');\nexports.Watch = class {\n  read() {\n    \
+        fs.appendFileSync('tick', 'x'.repeat(fs.existsSync('tick') ? 34 : 17));\n    return fs.statSync('tick').size;\n  }\n};\n";
+    let main = "const watch = new (require('./src/watch.js').Watch)();\n\
         require('./src/lap.js').lap(watch, { name: 'Ada', link: new (require('net').Socket)() });\n";
     let project = Project::commonjs("mocha").with_files(&[("src/lap.js", source), ("src/watch.js", watch)]);
     assert!(!generate(&project, &["src/lap.js"], 0).code_for("src/lap.js").contains("Ada"));

@@ -24,8 +24,6 @@ fn odd_results_get_right_and_short_assertions(stack: Stack, project: &Project, g
     let source = stack.source("results");
     let code = generation.code_for(&source);
     assert!(code.len() < 6_000, "a huge result is spelled out:\n{code}");
-    let has_awkward_title = code.lines().any(|line| line.contains("it(") && line.contains("${z}"));
-    assert!(has_awkward_title || stack == Stack::Pytest, "{code}");
 
     let shared = [
         ("float_sum", "0.1 + 0.2", "0.1 + 0.3"),

@@ -76,14 +76,15 @@ impl<'a> Placement<'a> {
         path
     }
 
-    /// pytest refuses two test modules of one name, unless their folders are packages.
+    /// pytest refuses two test modules of one name, unless their folders are packages. On macOS and Windows, two names
+    /// that differ only in case are one file.
     fn is_free(&self, path: &Utf8Path, package: &Package) -> bool {
         let root = &self.workspace.root;
         let needs_own_name =
             package.language == Language::Python && !root.join(path).with_file_name("__init__.py").exists();
         let mut others = self.workspace.files.iter().map(|file| &file.path).chain(&self.taken);
         let clashes = |other: &Utf8PathBuf| {
-            other == path
+            other.as_str().eq_ignore_ascii_case(path.as_str())
                 || (needs_own_name && other.starts_with(&package.dir) && other.file_name() == path.file_name())
         };
         root.join(path).symlink_metadata().is_err() && !others.any(clashes)
