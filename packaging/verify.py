@@ -44,10 +44,26 @@ def in_python(scratch: Path, wheels: list[Path], precedent: str | Path) -> None:
     run(project, ".venv/bin/pytest", "--quiet", "tests/test_reorder.py")
 
 
+def packaged_crates(scratch: Path) -> list[str]:
+    """Unpack the crates as a registry would serve them, and give the flags that install from those alone."""
+    names = [f"precedent-{name}" for name in ("corpus", "data", "index", "engine", "cli")]
+    run(ROOT, "cargo", "package", "--locked", "--no-verify", "--target-dir", scratch, *(f"-p{name}" for name in names))
+    for crate in scratch.glob("package/*.crate"):
+        shutil.unpack_archive(crate, scratch / "crates", "gztar")
+    *libraries, program = (next(scratch.glob(f"crates/{name}-*")) for name in names)
+    patches = [f"--config=patch.crates-io.{name}.path='{folder}'" for name, folder in zip(names, libraries, strict=False)]
+    return ["--path", str(program), *patches]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dist", type=Path, help="the folder of this platform's wheel and npm tarballs")
-    parser.add_argument("--cargo", action="store_true", help="also `cargo install` the last commit, by its git URL")
+    parser.add_argument(
+        "--cargo",
+        nargs=argparse.REMAINDER,
+        metavar="FLAG",
+        help="also `cargo install` the last commit by its git URL, and the packaged crates, with these flags",
+    )
     args = parser.parse_args()
     tarballs, wheels = (list(args.dist.resolve().glob(pattern)) for pattern in ("*.tgz", "*.whl"))
     if not (tarballs and wheels):
@@ -56,9 +72,10 @@ def main() -> None:
         scratch = Path(folder)
         in_javascript(scratch, tarballs)
         in_python(scratch, wheels, ".venv/bin/precedent")
-        if args.cargo:
-            run(scratch, "cargo", "install", "--locked", "--git", ROOT.as_uri(), "--root", scratch, "precedent-cli")
-            in_python(scratch, [], scratch / "bin/precedent")
+        if args.cargo is not None:
+            for origin in (["--git", ROOT.as_uri(), "precedent-cli"], packaged_crates(scratch)):
+                run(scratch, "cargo", "install", "--locked", "--force", "--root", scratch, *origin, *args.cargo)
+                in_python(scratch, [], scratch / "bin/precedent")
 
 
 if __name__ == "__main__":

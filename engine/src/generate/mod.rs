@@ -34,6 +34,7 @@ use module::test_module;
 pub use plan::aim::Aim;
 use plan::{Placement, Plan, Target, borrow, schedule, skip};
 use precedent_corpus::source::Sources;
+use rayon::prelude::*;
 use summary::Outcome;
 
 use crate::knowledge::Knowledge;
@@ -60,6 +61,9 @@ pub fn generate_tests(options: &GenerateOptions, progress: &dyn Progress) -> Res
         let borrowed = borrow::suites(&sources, kit, knowledge.suites_of_packs(kit.package.language)?);
         kit.suites.extend(borrowed);
         kit.packs = knowledge.packs();
+        // Each module asks which tests lead to it, and would read all this on one core.
+        let imported = kit.suites.iter().flat_map(|suite| &suite.imports).unique().collect_vec();
+        imported.into_par_iter().for_each(|file| drop(sources.reachable_from(file)));
     }
     let pattern = options.aim.pattern.as_ref().map(|id| knowledge.pattern(id)).transpose()?;
     if let Some(pattern) = pattern.filter(|it| kits.values().any(|kit| kit.package.language != it.language)) {

@@ -19,9 +19,11 @@ const WHOLE: &str = "exports";
 pub fn helpers(sources: &Sources, reading: &Reading) -> BTreeSet<String> {
     let (workspace, path) = (sources.workspace, &reading.syntax.path);
     let conftests = path.ancestors().skip(1).map(|folder| folder.join("conftest.py"));
-    let is_support =
-        |path: &_| workspace.file(path).is_some_and(|file| matches!(file.role, Role::Support | Role::Test));
-    let support = sources.reachable_from(path).into_iter().chain(conftests).filter(|path| is_support(path.as_path()));
+    let is_support = |path: &camino::Utf8Path| {
+        workspace.file(path).is_some_and(|file| matches!(file.role, Role::Support | Role::Test))
+    };
+    let support = sources.reachable_among(path, |file| is_support(&file.path));
+    let support = support.into_iter().chain(conftests.filter(|path| is_support(path)));
     let support = support.flat_map(|path| Syntax::read(&workspace.root, &path)).collect_vec();
     let support = support.iter().map(|syntax| Reading::of(syntax, &[])).collect_vec();
 

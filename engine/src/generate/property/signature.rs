@@ -1,7 +1,7 @@
 //! Finds, for a function, the widest domains on which it never fails, and the kind of what it gives there.
 
 use itertools::Itertools;
-use precedent_corpus::case::{Check, Expr, SeqKind, Step};
+use precedent_corpus::case::{Check, Expr, Item, SeqKind, Step};
 use precedent_corpus::mine::Suite;
 use precedent_corpus::source::{Function, Param, Passing, Type};
 
@@ -223,13 +223,21 @@ impl<'a> Signature<'a> {
 /// The literals that the package's tests, and the module's documentation, pass to each parameter.
 fn seen_arguments(desk: &Desk, function: &Function, docs: Option<&Suite>) -> Vec<(String, Expr)> {
     let mut found = Vec::new();
+    let is_named = function.export == Some(Item::Named(function.name.clone()));
     let examples = desk.kit.suites.iter().chain(docs).flat_map(|suite| &suite.examples);
     let is_refused = |step: &Step| matches!(step, Step::Expect { check: Check::Throws { .. }, .. });
     for step in
         examples.flat_map(|example| crate::generate::desk::inlined(&example.case.steps)).filter(|it| !is_refused(it))
     {
         step.walk(&mut |expr| {
-            let args = desk.called(expr).filter(|(name, _)| *name == function.name).map(|(_, args)| args);
+            // Following a call to its definition reads that file.
+            let may_be_it =
+                matches!(expr, Expr::Call(callee, _) if !is_named || callee.last_name() == Some(&function.name));
+            let args = may_be_it
+                .then(|| desk.called(expr))
+                .flatten()
+                .filter(|(name, _)| *name == function.name)
+                .map(|(_, args)| args);
             for (position, arg) in args.into_iter().flatten().enumerate().filter(|(_, arg)| arg.value.is_literal()) {
                 let name = arg.keyword.as_ref().or(function.params.get(position).map(|param| &param.name));
                 found.extend(name.map(|name| (name.clone(), arg.value.clone())));

@@ -10,6 +10,7 @@ use precedent_corpus::Language;
 
 use super::dotenv;
 use super::layout::Layout;
+use super::scratch::in_parallel;
 use crate::runner::toolchain::below;
 
 /// A larger file is linked, unless it is code.
@@ -23,6 +24,8 @@ pub(in crate::runner) struct Mirror<'s> {
     pub layout: &'s Layout,
     pub root: &'s Utf8Path,
     pub found: &'s mut Found,
+    /// The originals that are still to be copied.
+    pub pending: Vec<(Utf8PathBuf, Metadata)>,
 }
 
 /// What came to light on the way.
@@ -37,18 +40,33 @@ pub(in crate::runner) struct Found {
 impl Mirror<'_> {
     /// Makes a real folder, and places whichever of the original's entries it lacks.
     pub fn fill(&mut self, folder: &Utf8Path) -> io::Result<()> {
+        self.lay_out_folder(folder).and_then(|()| self.copy_pending())
+    }
+
+    /// Does nothing if there is no original.
+    pub fn place(&mut self, path: &Utf8Path) -> io::Result<()> {
+        self.lay_out(path).and_then(|()| self.copy_pending())
+    }
+
+    fn copy_pending(&mut self) -> io::Result<()> {
+        let (pending, original, root) = (std::mem::take(&mut self.pending), &self.layout.root, self.root);
+        in_parallel(&pending, |(path, found)| copy_file(&original.join(path), &root.join(path), found))
+            .into_iter()
+            .collect()
+    }
+
+    fn lay_out_folder(&mut self, folder: &Utf8Path) -> io::Result<()> {
         let is_new = std::fs::create_dir(below(self.root, folder)).is_ok();
         for entry in self.layout.root.join(folder).read_dir_utf8().into_iter().flatten().flatten() {
             let path = folder.join(entry.file_name());
             if is_new || self.root.join(&path).symlink_metadata().is_err() {
-                self.place(&path)?;
+                self.lay_out(&path)?;
             }
         }
         Ok(())
     }
 
-    /// Does nothing if there is no original.
-    pub fn place(&mut self, path: &Utf8Path) -> io::Result<()> {
+    fn lay_out(&mut self, path: &Utf8Path) -> io::Result<()> {
         let (original, copy) = (self.layout.root.join(path), self.root.join(path));
         let (Some(name), Ok(found)) = (path.file_name(), original.symlink_metadata()) else { return Ok(()) };
         if LEFT_OUT.contains(&name) {
@@ -62,9 +80,10 @@ impl Mirror<'_> {
             let target = original.canonicalize_utf8().unwrap_or(original);
             symlink(self.counterpart(&target).unwrap_or(target), copy)
         } else if found.is_dir() {
-            if self.layout.copies(path) { self.fill(path) } else { symlink(original, copy) }
+            if self.layout.copies(path) { self.lay_out_folder(path) } else { symlink(original, copy) }
         } else if found.is_file() && (found.len() <= MAX_COPIED_BYTES || Language::of(path).is_some()) {
-            copy_file(&original, &copy, &found)
+            self.pending.push((path.into(), found));
+            Ok(())
         } else {
             symlink(original, copy)
         }

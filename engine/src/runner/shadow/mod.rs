@@ -76,7 +76,7 @@ impl Replica {
     }
 
     fn mirror<'s>(&'s self, found: &'s mut Found) -> Mirror<'s> {
-        Mirror { layout: &self.project.layout, root: &self.root, found }
+        Mirror { layout: &self.project.layout, root: &self.root, found, pending: Vec::new() }
     }
 
     /// A new folder for one process.

@@ -49,8 +49,26 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
+        // The folders two levels inside the copy.
+        let entries = ignore::WalkBuilder::new(&self.path).standard_filters(false).max_depth(Some(4)).build().flatten();
+        let parts: Vec<_> = entries.filter(|entry| entry.depth() == 4).collect();
+        in_parallel(&parts, |part| remove(part.path()));
         remove(self.path.as_std_path());
     }
+}
+
+/// On threads of its own, since a thread of rayon's would take up another module while it waits.
+pub(super) fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    const ITEMS_PER_THREAD: usize = 100;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = cores.min(items.len() / ITEMS_PER_THREAD).max(1);
+    let share = |first| items.iter().skip(first).step_by(threads).map(&work).collect::<Vec<_>>();
+    std::thread::scope(|scope| {
+        let others: Vec<_> = (1..threads).map(|first| scope.spawn(move || share(first))).collect();
+        let others =
+            others.into_iter().flat_map(|thread| thread.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
+        share(0).into_iter().chain(others).collect()
+    })
 }
 
 /// Removes whatever is there, even folders that the code under test made read-only. Follows no link.
