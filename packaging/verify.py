@@ -51,7 +51,9 @@ def packaged_crates(scratch: Path) -> list[str]:
     for crate in scratch.glob("package/*.crate"):
         shutil.unpack_archive(crate, scratch / "crates", "gztar")
     *libraries, program = (next(scratch.glob(f"crates/{name}-*")) for name in names)
-    patches = [f"--config=patch.crates-io.{name}.path='{folder}'" for name, folder in zip(names, libraries, strict=False)]
+    patches = [f"--config=patch.crates-io.{name}.path='{path}'" for name, path in zip(names, libraries, strict=False)]
+    # This brings the lock file in line with the patches, and keeps its other versions.
+    run(program, "cargo", "fetch", "--quiet", *patches)
     return ["--path", str(program), *patches]
 
 
