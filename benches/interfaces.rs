@@ -32,28 +32,15 @@ fn main() -> Result<()> {
     let (cwd, paths) = (|| root.clone(), || vec![source.clone()]);
     let learn =
         || engine::learn_patterns(&engine::LearnOptions { cwd: cwd(), ..Default::default() }, &Silent).map(drop);
-    let run = |job: &Job, prepare: &dyn Fn()| -> Result<()> {
-        let api = best(prepare, || Ok((job.api)()?))?;
-        let cli = best(prepare, || on_command_line(&binary, &root, job.words))?;
-        let mcp = job.tool.as_ref().map(|(name, given)| best(prepare, || through_mcp(&binary, &root, name, given)));
-        println!(
-            "| {} | {api:.2} | {cli:.2} | {} |",
-            job.name,
-            mcp.transpose()?.map_or("".into(), |it| format!("{it:.2}"))
-        );
-        Ok(())
-    };
-    println!("| Seconds | Rust | Command line | MCP |\n|---|--:|--:|--:|");
     let learning = Job {
         name: "A first learn",
         api: &learn,
         words: &["learn-patterns"],
         tool: Some(("learn-patterns", json!({}))),
     };
-    run(&learning, &|| drop(std::fs::remove_dir_all(&store)))?;
-    std::fs::write(root.join(schema), include_str!("data/user.schema.json"))?;
     let red = engine::Red { behavior: "doubles".into(), examples: vec!["twice(2) == 4".into()], params: Vec::new() };
     let jobs = [
+        Job { tool: learning.tool.clone(), ..learning },
         Job { name: "A learn with no change", ..learning },
         Job {
             name: "`patterns search`",
@@ -151,7 +138,30 @@ fn main() -> Result<()> {
             tool: Some(("generate-tests", json!({ "sourceFiles": [source], "dryRun": true }))),
         },
     ];
-    jobs.iter().try_for_each(|job| run(job, &|| ()).context(job.name.to_owned()))
+    // One interface after another, since a store that another program wrote is learned again.
+    let column = |run: &dyn Fn(&Job) -> Result<()>, is_offered: fn(&Job) -> bool| -> Result<Vec<String>> {
+        let time = |(at, job): (usize, &Job)| {
+            let prepare = || {
+                if at == 0 {
+                    drop(std::fs::remove_dir_all(store.join("store")))
+                }
+            };
+            let seconds = is_offered(job).then(|| best(&prepare, || run(job)).context(job.name.to_owned()));
+            Ok(seconds.transpose()?.map(|seconds| format!("{seconds:.2}")).unwrap_or_default())
+        };
+        jobs.iter().enumerate().map(time).collect()
+    };
+    std::fs::create_dir_all(&store)?;
+    std::fs::write(root.join(schema), include_str!("data/user.schema.json"))?;
+    let api = column(&|job| Ok((job.api)()?), |_| true)?;
+    let cli = column(&|job| on_command_line(&binary, &root, job.words), |_| true)?;
+    let call = |job: &Job| job.tool.iter().try_for_each(|(name, given)| through_mcp(&binary, &root, name, given));
+    let mcp = column(&call, |job| job.tool.is_some())?;
+    println!("| Seconds | Rust | Command line | MCP |\n|---|--:|--:|--:|");
+    for (job, api, cli, mcp) in itertools::izip!(&jobs, api, cli, mcp) {
+        println!("| {} | {api} | {cli} | {mcp} |", job.name);
+    }
+    Ok(())
 }
 
 fn best(prepare: &dyn Fn(), run: impl Fn() -> Result<()>) -> Result<f64> {
@@ -167,8 +177,8 @@ fn best(prepare: &dyn Fn(), run: impl Fn() -> Result<()>) -> Result<f64> {
 
 fn on_command_line(binary: &Utf8Path, root: &Utf8Path, words: &[&str]) -> Result<()> {
     let output = Command::new(binary).args(words).current_dir(root).output()?;
-    // 1 is a verdict, such as on a test that `check` refuses.
-    ensure!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
+    // A verdict, such as that of `check` or `doctor`, goes to stdout.
+    ensure!(output.status.success() || !output.stdout.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
     Ok(())
 }
 
