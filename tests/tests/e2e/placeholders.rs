@@ -36,9 +36,7 @@ fn placeholders_come_on_request_and_only_once(stack: Stack) {
 fn placeholders_alone_do_not_pass_for_tests() {
     let source = "require('no-such-\"package\"');\nexports.double = (part) => part * 2;\n";
     for runner in ["jest", "mocha"] {
-        let manifest = format!(r#"{{"scripts": {{"test": "{runner}"}}, "devDependencies": {{"{runner}": "*"}}}}"#);
-        let project =
-            precedent_tests::Project::new(&[("package.json", &manifest), ("src/a.js", source)]).with_node_modules("");
+        let project = precedent_tests::Project::commonjs(runner).with_files(&[("src/a.js", source)]);
         let report = project.precedent(&["generate-tests", "--json", "--stubs"]).assert_code(1).json();
         assert_eq!(report["stubs"][0]["placeholders"][0]["subject"], "double", "{report:#}");
         project.run_tests(&[text(&report["stubs"][0]["testFile"])]).assert_code(0);

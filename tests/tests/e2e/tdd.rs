@@ -49,9 +49,7 @@ fn a_new_typescript_function_goes_red_then_green_and_grows_a_guard() {
 #[test]
 fn jest_and_mocha_prove_red_and_pass_green() {
     for runner in ["jest", "mocha"] {
-        let manifest = format!(r#"{{"scripts": {{"test": "{runner}"}}, "devDependencies": {{"{runner}": "*"}}}}"#);
-        let project =
-            Project::new(&[("package.json", &manifest), ("src/a.js", "exports.a = () => 1;\n")]).with_node_modules("");
+        let project = Project::commonjs(runner).with_files(&[("src/a.js", "exports.a = () => 1;\n")]);
         let examples = ["evens([1, 2, 4]) == [2, 4]", "evens([7, 10]) == [10]"];
         let report = red(&project, "src/a.js", "keeps the even numbers", &examples).assert_code(0).json();
         phase(&project, &["green", "src/a.js"]).assert_code(0);
